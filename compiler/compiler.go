@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // Options adjusts [Build] and [Check]. The zero value is the default.

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/load"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/outdir"
-	"github.com/nodecfg/nodecfg/internal/source"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

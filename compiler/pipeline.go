@@ -1,17 +1,17 @@
 package compiler
 
 import (
-	"github.com/nodecfg/nodecfg/internal/artifact"
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/chart"
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/lost"
 	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/policy"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/runbook"
-	"github.com/nodecfg/nodecfg/internal/source"
 	"github.com/nodecfg/nodecfg/internal/spec"
 	"github.com/nodecfg/nodecfg/internal/upgrade"
 	"github.com/nodecfg/nodecfg/internal/view"

@@ -19,7 +19,7 @@ import (
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/chart/render"
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/targets/helm"
 )
 

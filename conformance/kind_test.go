@@ -13,12 +13,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/kindreplay"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/load"
 	"github.com/nodecfg/nodecfg/internal/manifest"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // kindDefaultVersion is that of the image which kind takes for a node that names none.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 )
 

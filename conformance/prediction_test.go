@@ -15,9 +15,9 @@ import (
 
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/build"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/source"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // prediction is what the replay says that the machines of a spec's own cluster run under kubeadm.

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 var recordWindows = flag.Bool("record-windows", false, "build upstream's Windows validation and refresh its recorded verdicts")

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/cuefile"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // table is schema/changes.cue.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/encode"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // Text and Markdown are for people, and a pull request's comment has a size limit; JSON leaves nothing out.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // Report is the difference between two specs. Its JSON form is a public contract.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // Upstream types these kubelet settings as text, and parses them later.

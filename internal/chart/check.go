@@ -12,10 +12,10 @@ import (
 	"github.com/nodecfg/nodecfg/internal/chart/placement"
 	"github.com/nodecfg/nodecfg/internal/chart/render"
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/encode"
-	"github.com/nodecfg/nodecfg/internal/source"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/targets/helm"
 )
 

@@ -6,9 +6,9 @@ import (
 	"regexp"
 
 	"github.com/nodecfg/nodecfg/internal/constraint"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/encode"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // wrapped matches a file that has its constraints under `values`, where they can depend on `os` beside it.

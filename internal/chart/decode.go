@@ -9,7 +9,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/nodecfg/nodecfg/internal/chart/render"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/shape"
 )
 

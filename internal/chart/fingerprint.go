@@ -3,7 +3,7 @@ package chart
 import (
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/chart/render"
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // Fingerprint fills in each cluster's ChartContent. It reads the charts again, so a build does not call it.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/chart/render"
 	"github.com/nodecfg/nodecfg/internal/chart/usage"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // suspect is a value that the analysis of the templates found no reader for.

@@ -6,9 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/targets/helm"
 )
 

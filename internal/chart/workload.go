@@ -11,10 +11,10 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/chart/placement"
 	"github.com/nodecfg/nodecfg/internal/chart/render"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // podPaths says where each kind, with its group, keeps its pod's metadata and spec.

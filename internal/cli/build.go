@@ -11,10 +11,10 @@ import (
 
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/outdir"
-	"github.com/nodecfg/nodecfg/internal/source"
 )
 
 type buildCommand struct {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 )
 
 // version is set by the release build.

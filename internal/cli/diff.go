@@ -14,9 +14,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/change"
 	"github.com/nodecfg/nodecfg/internal/chart"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/report"
-	"github.com/nodecfg/nodecfg/internal/source"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

@@ -9,11 +9,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/report"
 	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/source"
 )
 
 // printer prints findings. Its zero value prints text.

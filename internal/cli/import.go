@@ -9,10 +9,10 @@ import (
 
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/importer"
 	"github.com/nodecfg/nodecfg/internal/manifest"
-	"github.com/nodecfg/nodecfg/internal/source"
 )
 
 // importedName stands for the printed spec in findings.

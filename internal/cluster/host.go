@@ -1,6 +1,6 @@
 package cluster
 
-import "github.com/nodecfg/nodecfg/internal/kube"
+import "github.com/nodecfg/nodecfg/internal/data/kube"
 
 // Host holds the paths that a machine has on one OS.
 type Host struct {

@@ -1,6 +1,6 @@
 package cluster
 
-import "github.com/nodecfg/nodecfg/internal/kube"
+import "github.com/nodecfg/nodecfg/internal/data/kube"
 
 // TwinNodes returns the pool of each node of the kind twin, in the order of kind's file.
 func (c *Cluster) TwinNodes() (pools []*Pool) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // settingsOf lists a node's settings under the spec's names. machine is what the spec wants for it.

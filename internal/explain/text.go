@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nodecfg/nodecfg/internal/encode"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
 )
 
 // widestColumn keeps one long value from pushing every origin off the screen.

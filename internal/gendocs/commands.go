@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nodecfg/nodecfg/internal/cli"
-	"github.com/nodecfg/nodecfg/internal/encode"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
 )
 
 func commandReference() string {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/jsonschema"
-	"github.com/nodecfg/nodecfg/internal/kube"
 )
 
 //go:generate go run . ../..

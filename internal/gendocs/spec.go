@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/encode"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/glossary"
-	"github.com/nodecfg/nodecfg/internal/kube"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 const specIntroduction = "Every key of `nodecfg.yaml`. Any key that is not required may be `null`. A number or a boolean may stand in quotes, and\n" +

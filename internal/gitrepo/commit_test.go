@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/outdir"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/outdir"
 )
 

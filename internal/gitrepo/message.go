@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/outdir"
 )
 

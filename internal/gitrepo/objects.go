@@ -21,7 +21,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // objects reads the object database. go-git's own storage misses the packs that `git maintenance` writes and most

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 var _ source.FS = (*Snapshot)(nil)

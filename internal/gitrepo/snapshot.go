@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // Snapshot is a source.FS in which one work tree holds what it held at a commit. All other paths are on disk.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // pool is the workers whose settings are equal.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 var (

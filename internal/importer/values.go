@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 func text(value string) *tree.Node { return tree.NewString(value, nil) }

@@ -3,8 +3,8 @@ package jsonschema
 import (
 	"fmt"
 
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/glossary"
-	"github.com/nodecfg/nodecfg/internal/kube"
 	"github.com/nodecfg/nodecfg/internal/shape"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 )

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/glossary"
-	"github.com/nodecfg/nodecfg/internal/kube"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // FileName is what the schema is called beside a spec.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 const (

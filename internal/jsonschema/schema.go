@@ -3,7 +3,7 @@ package jsonschema
 import (
 	"regexp"
 
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // schema is the part of JSON Schema draft 7 that is used here.

@@ -12,10 +12,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/glossary"
 	"github.com/nodecfg/nodecfg/internal/shape"
 	"github.com/nodecfg/nodecfg/internal/spec"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // checkSound fails if the schema refuses a spec that the compiler has nothing against. It reports whether it accepts it.

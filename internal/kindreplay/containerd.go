@@ -9,8 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml"
 
-	"github.com/nodecfg/nodecfg/internal/load"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // maxTOML bounds a patch, and with it the depth to which the parser recurses.

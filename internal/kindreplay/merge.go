@@ -3,7 +3,7 @@ package kindreplay
 import (
 	"slices"
 
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // Drop is a part of a merge patch that kind discards without a word.

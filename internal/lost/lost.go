@@ -9,13 +9,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/encode"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/load"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // Machines returns a function that finds the spec's machine for a replayed node.

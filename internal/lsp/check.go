@@ -12,12 +12,12 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/load"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/report"
 	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/source"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

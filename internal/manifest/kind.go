@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/kindreplay"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/load"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 	"github.com/nodecfg/nodecfg/internal/view"
 )
 

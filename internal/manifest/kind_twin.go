@@ -4,12 +4,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/kindreplay"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/source"
 	"github.com/nodecfg/nodecfg/internal/view"
 )
 

@@ -3,11 +3,11 @@ package manifest
 import (
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // prepareNodeFlags are what the service that PrepareNode.ps1 installs adds after kubeadm's flags.

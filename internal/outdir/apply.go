@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 )
 
 // apply writes everything into a staging folder first, so a full disk leaves the old output as it was. Renames then

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 )
 
 // ManifestName is the file that lists the paths that nodecfg owns, one a line, itself included.

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 )
 
 // node is a path that the build wants or the manifest lists, or a folder above one.

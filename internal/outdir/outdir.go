@@ -10,8 +10,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 )
 
 // Output is what a build wants in the folder.

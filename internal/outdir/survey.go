@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 )
 
 // surveyor compares a folder with the wanted files. It only reads.

@@ -7,8 +7,8 @@ import (
 
 	netutils "k8s.io/utils/net"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 var kubeadmDefault = tree.Default("kubeadm's default")

@@ -3,9 +3,9 @@ package replay_test
 import (
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 func TestDNSAddressIsTheTenthOfTheFirstRange(t *testing.T) {

@@ -1,8 +1,8 @@
 package replay
 
 import (
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 )
 

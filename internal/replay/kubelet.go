@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // kubeadmKubelet is what kubeadm fills into a cluster's KubeletConfiguration.

@@ -8,8 +8,8 @@ import (
 
 	netutils "k8s.io/utils/net"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 func TestKubeletStart(t *testing.T) {

@@ -1,6 +1,6 @@
 package replay
 
-import "github.com/nodecfg/nodecfg/internal/tree"
+import "github.com/nodecfg/nodecfg/internal/data/tree"
 
 // Settings returns what a node runs under the spec's names, for people to read and compare.
 // Its taints are a map from key:Effect to the value.

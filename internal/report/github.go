@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 )
 
 var (

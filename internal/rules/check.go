@@ -3,9 +3,9 @@ package rules
 import (
 	"cmp"
 
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // Subject is one thing to check: a kubelet, a node, a cluster, a workload.

@@ -6,7 +6,7 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/shape"
 )
 

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	netutils "k8s.io/utils/net"
 
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 func family(ip net.IP) int {

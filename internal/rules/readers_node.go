@@ -6,7 +6,7 @@ import (
 	kubeletapis "k8s.io/kubelet/pkg/apis"
 	netutils "k8s.io/utils/net"
 
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // readKubeletLabel accepts the name of a label that a kubelet may give its own node.

@@ -7,7 +7,7 @@ import (
 	"cuelang.org/go/cue/ast"
 	cueparser "cuelang.org/go/cue/parser"
 
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 func ruleFrom(t *testing.T, body string) *Rule {

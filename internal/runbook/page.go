@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/encode"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 	"github.com/nodecfg/nodecfg/targets/helm"
 	"github.com/nodecfg/nodecfg/targets/powershell"

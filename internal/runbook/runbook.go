@@ -8,9 +8,9 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/nodecfg/nodecfg/internal/artifact"
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/encode"
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
 )
 
 //go:embed sections/*.md.tmpl

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/cuefile"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 type rawForm struct {

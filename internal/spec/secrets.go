@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/load"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // secretTexts are texts that can only be credentials. Each has a cheap test to pass first: there are many values.

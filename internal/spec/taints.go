@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // taints adds a layer's taints to the inherited ones, by key and effect.

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/nodecfg/nodecfg/internal/encode"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/jsonschema"
-	"github.com/nodecfg/nodecfg/internal/kube"
 	"github.com/nodecfg/nodecfg/internal/spec"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 //go:embed nodecfg.yaml.tmpl

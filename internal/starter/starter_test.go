@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 )
 
 func TestBuildsStrictlyOnEveryMinor(t *testing.T) {

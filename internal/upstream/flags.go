@@ -1,6 +1,6 @@
 package upstream
 
-import "github.com/nodecfg/nodecfg/internal/kube"
+import "github.com/nodecfg/nodecfg/internal/data/kube"
 
 // Flag is a command-line flag. Type, Field and OS are those of the last minor that has it, and are empty
 // for a flag that was removed before kube.OldestMinor.

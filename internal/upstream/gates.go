@@ -3,7 +3,7 @@ package upstream
 import (
 	"slices"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 )
 
 // Gate is a feature gate through the minors.

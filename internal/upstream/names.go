@@ -1,6 +1,6 @@
 package upstream
 
-import "github.com/nodecfg/nodecfg/internal/kube"
+import "github.com/nodecfg/nodecfg/internal/data/kube"
 
 var (
 	namesFile = file("names")

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 )
 
 // TestTablesMatchRealBinaries compares the tables with what schema/gen/record saw.

@@ -10,8 +10,8 @@ import (
 
 	netutils "k8s.io/utils/net"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 const (

@@ -1,11 +1,11 @@
 package view
 
 import (
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // binary is what every Kubernetes program is given: flags and feature gates.

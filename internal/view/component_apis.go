@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // apiSwitches returns what the API server's runtime-config turns on and off, or nil where more than that flag

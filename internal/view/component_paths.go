@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 var topLevelKey = regexp.MustCompile(`(?m)^["']?(\w+)["']?\s*:`)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 )
 

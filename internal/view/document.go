@@ -1,10 +1,10 @@
 package view
 
 import (
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // File is a hand-written kubeadm, kubelet or kube-proxy file.

@@ -1,11 +1,11 @@
 package view
 
 import (
-	"github.com/nodecfg/nodecfg/internal/diag"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/kindreplay"
-	"github.com/nodecfg/nodecfg/internal/kube"
 	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // KindFile is a kind file, hand-written or emitted.

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/kindreplay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 func containerdPatchFacts(config *tree.Node, patches []kindreplay.ContainerdPatch) *kindFacts {

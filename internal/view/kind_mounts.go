@@ -3,8 +3,8 @@ package view
 import (
 	"path"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // binding is a mount's two paths, cleaned.

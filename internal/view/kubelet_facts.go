@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/tree"
 	"github.com/nodecfg/nodecfg/internal/upstream"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 type taint struct{ key, value, effect *tree.Node }

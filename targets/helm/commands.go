@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/encode"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
 )
 
 const specVariable = "SPEC_DIR"

@@ -6,11 +6,11 @@ import (
 
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/kube"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/source"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 func compile(t *testing.T, version, settings string) *build.Result {

@@ -2,8 +2,8 @@ package kubeadm
 
 import (
 	"github.com/nodecfg/nodecfg/internal/cluster"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/tree"
 )
 
 // init returns the body of a control plane's InitConfiguration, in v1beta4's shape.

@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
-	"github.com/nodecfg/nodecfg/internal/diag"
-	"github.com/nodecfg/nodecfg/internal/kube"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // Check reports the values that upstream's scripts would fail on.

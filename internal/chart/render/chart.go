@@ -19,8 +19,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/nodecfg/nodecfg/internal/chart/usage"
-	"github.com/nodecfg/nodecfg/internal/source"
-	"github.com/nodecfg/nodecfg/internal/tree"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // Chart is a loaded chart. It is safe for concurrent use.

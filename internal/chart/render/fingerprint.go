@@ -9,7 +9,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 
-	"github.com/nodecfg/nodecfg/internal/source"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // Fingerprint names a chart's version and content, whatever the line endings of its checkout.

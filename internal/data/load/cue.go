@@ -1,0 +1,193 @@
+package load
+
+import (
+	"runtime/metrics"
+	"strconv"
+	"strings"
+	"time"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/parser"
+
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+)
+
+// evaluationLimits bound a CUE file, which is a program and can be small yet never finish.
+type evaluationLimits struct {
+	time time.Duration
+	heap uint64
+}
+
+var cueLimits = evaluationLimits{time: 10 * time.Second, heap: 600 << 20}
+
+// within runs CUE from a user's file, and returns a finding if that passes the limits. CUE cannot be interrupted,
+// so abandoned work runs until it ends or the process does: the caller must not read what it writes.
+func (limits evaluationLimits) within(file string, work func()) diag.List {
+	refuse := func(format string, limit uint64) diag.List {
+		return diag.List{diag.Errorf(ruleLimit, format, limit).InFile(file).
+			Helpf("look for a comprehension or a range that is far larger than you meant")}
+	}
+	ceiling := heapSize() + limits.heap
+	done := make(chan diag.List, 1)
+	go func() {
+		defer func() {
+			if recover() != nil {
+				done <- diag.List{diag.Errorf(ruleSyntax, "the file cannot be evaluated").InFile(file).
+					Helpf("run `cue vet` on it to find the expression at fault")}
+			}
+		}()
+		work()
+		done <- nil
+	}()
+	deadline, poll := time.After(limits.time), time.Tick(10*time.Millisecond)
+	for {
+		select {
+		case found := <-done:
+			return found
+		case <-deadline:
+			return refuse("the file takes more than %d seconds to evaluate", uint64(limits.time.Seconds()))
+		case <-poll:
+			if heapSize() > ceiling {
+				return refuse("the file takes more than %d MiB of memory to evaluate", limits.heap>>20)
+			}
+		}
+	}
+}
+
+func (r *reader) evaluate(limits evaluationLimits) ([]*tree.Node, diag.List) {
+	var document *tree.Node
+	if found := limits.within(r.file, func() { document = r.cueDocument() }); found != nil {
+		return nil, found
+	}
+	if r.broken || document == nil {
+		return nil, r.found
+	}
+	return []*tree.Node{document}, r.found
+}
+
+func heapSize() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+}
+
+// compileCUE builds the file. It reports a fault and returns false if that fails.
+// given names top-level fields whose values come later.
+func (r *reader) compileCUE(given ...string) (cue.Value, bool) {
+	if !r.checkEntries() || !r.checkTerms() {
+		return cue.Value{}, false
+	}
+	file, err := parser.ParseFile(r.file, r.text, parser.ParseComments)
+	if err != nil {
+		r.explainCUESyntax(err)
+		return cue.Value{}, false
+	}
+	if !r.checkImports(file) {
+		return cue.Value{}, false
+	}
+	// References are bound while parsing. The file was parsed alone first, so that a fault at its end is reported there.
+	if len(given) > 0 {
+		declared := string(r.text) + "\n\n" + strings.Join(given, ": _\n") + ": _\n"
+		if file, err = parser.ParseFile(r.file, declared, parser.ParseComments); err != nil {
+			r.explainCUESyntax(err)
+			return cue.Value{}, false
+		}
+	}
+	value := cuecontext.New().BuildFile(file)
+	if err := value.Validate(); err != nil {
+		r.explainCUE(err, value)
+		return cue.Value{}, false
+	}
+	return value, true
+}
+
+func (r *reader) cueDocument() *tree.Node {
+	value, ok := r.compileCUE()
+	if !ok {
+		return nil
+	}
+	document := r.cueValue(value, "", r.span(0, 0), 0)
+	if document.Is(tree.Map) && document.Len() == 0 {
+		return nil
+	}
+	return document
+}
+
+func (r *reader) checkImports(file *ast.File) bool {
+	for spec := range file.ImportSpecs() {
+		path, _ := strconv.Unquote(spec.Path.Value)
+		if first, _, _ := strings.Cut(path, "/"); strings.Contains(first, ".") || first == "tool" {
+			r.report(diag.Errorf(ruleSyntax, "%q cannot be imported: nodecfg reads this one file, and runs no tools", shorten(path)).
+				Helpf("import only CUE's standard library, or run `cue export` and give nodecfg the result"), r.nodeSpan(spec.Path), "")
+			r.broken = true
+		}
+	}
+	return !r.broken
+}
+
+// cueValue converts a value. parent is the place to use if it has none of its own, as a builtin's result has not.
+func (r *reader) cueValue(v cue.Value, path string, parent tree.Span, depth int) *tree.Node {
+	origin := r.cueOrigin(v, path, parent)
+	v, _ = v.Default()
+	node := &tree.Node{Origin: origin}
+	switch v.Kind() {
+	case cue.NullKind:
+	case cue.BoolKind:
+		value, _ := v.Bool()
+		node = tree.NewBool(value, origin)
+	case cue.IntKind, cue.FloatKind:
+		text, _ := v.MarshalJSON()
+		node.Kind, node.Text = Spec.resolve(string(text))
+	case cue.StringKind:
+		node.Kind = tree.String
+		node.Text, _ = v.String()
+	case cue.ListKind:
+		node.Kind = tree.List
+	case cue.StructKind:
+		node.Kind = tree.Map
+	default:
+		node.Kind = tree.Unknown
+		r.report(notConcrete(v, path), origin.Value, path)
+	}
+	if r.afford(path, node.Text, depth, origin.Value) {
+		r.cueChildren(node, v, depth)
+	}
+	return node
+}
+
+func (r *reader) cueChildren(node *tree.Node, v cue.Value, depth int) {
+	path, at := node.Origin.Path, node.Origin.Value
+	switch node.Kind {
+	case tree.List:
+		for items, _ := v.List(); !r.stopped && items.Next(); {
+			node.Items = append(node.Items, r.cueValue(items.Value(), tree.IndexPath(path, len(node.Items)), at, depth+1))
+		}
+	case tree.Map:
+		// A comprehension that lacks a value leaves its struct short of fields without any error on them.
+		fields, err := v.Fields(cue.Optional(true))
+		if err == nil {
+			err = v.Err()
+		}
+		if err != nil {
+			r.explainCUE(err, v)
+			return
+		}
+		for !r.stopped && fields.Next() {
+			selector := fields.Selector()
+			if selector.ConstraintType() == cue.OptionalConstraint {
+				continue
+			}
+			key := selector.Unquoted()
+			value := r.cueValue(fields.Value(), tree.KeyPath(path, key), at, depth+1)
+			if selector.ConstraintType() == cue.RequiredConstraint && value.Kind != tree.Unknown {
+				value.Kind, value.Text, value.Items, value.Fields = tree.Unknown, "", nil, nil
+				r.add(diag.Errorf(ruleSyntax, "`%s` is marked as required, and is never set", value.Origin.Path).
+					AtKey(value).Helpf("set it, or remove the `!`"))
+			}
+			node.Fields = append(node.Fields, tree.F(key, value))
+		}
+	}
+}
