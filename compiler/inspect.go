@@ -11,7 +11,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/manifest"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

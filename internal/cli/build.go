@@ -13,8 +13,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/gitrepo"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 type buildCommand struct {

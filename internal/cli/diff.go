@@ -15,8 +15,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/change"
 	"github.com/nodecfg/nodecfg/internal/chart"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/gitrepo"
-	"github.com/nodecfg/nodecfg/internal/report"
+	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
+	"github.com/nodecfg/nodecfg/internal/output/report"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/explain"
-	"github.com/nodecfg/nodecfg/internal/report"
+	"github.com/nodecfg/nodecfg/internal/output/report"
 )
 
 func newExplain() *cobra.Command {

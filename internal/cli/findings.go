@@ -11,8 +11,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/gitrepo"
-	"github.com/nodecfg/nodecfg/internal/report"
+	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
+	"github.com/nodecfg/nodecfg/internal/output/report"
 	"github.com/nodecfg/nodecfg/internal/rules"
 )
 

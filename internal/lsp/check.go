@@ -16,7 +16,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/report"
+	"github.com/nodecfg/nodecfg/internal/output/report"
 	"github.com/nodecfg/nodecfg/internal/rules"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 // unfaithful is the reason why nodecfg would not do what git does here.

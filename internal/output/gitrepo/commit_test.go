@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 func (c clone) cloned(args ...string) clone {

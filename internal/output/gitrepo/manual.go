@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 // ManualError says that only git itself can make the commit.

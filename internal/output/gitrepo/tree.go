@@ -13,7 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 // entry is a file or folder of a commit. A folder is read when first needed, and can be edited in memory.

@@ -17,7 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 // staged is git's index. Its optional extensions are caches, which git rebuilds once they are dropped.

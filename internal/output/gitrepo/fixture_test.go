@@ -11,7 +11,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 // TestMain lets the test binary act as `nodecfg build`, so that a test can kill it or run printed commands.

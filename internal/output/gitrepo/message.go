@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
-	"github.com/nodecfg/nodecfg/internal/outdir"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 const (
