@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 // windowsReleases lie on either side of 1.31, which made the cgroup settings a warning on Windows.

@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 var (
@@ -147,7 +147,7 @@ func TestEachRuleHasFixtures(t *testing.T) {
 		script, _ := os.ReadFile(filepath.Join("..", "internal", "cli", "testdata", rule.ID+".txtar"))
 		scripted := strings.Contains(string(script), rule.ID) &&
 			strings.Contains(string(script), "\n! exec nodecfg") && strings.Contains("\n"+string(script), "\nexec nodecfg")
-		// No input provokes rule-failed; internal/rules tests it with a broken rule.
+		// No input provokes rule-failed; internal/knowledge/rules tests it with a broken rule.
 		if !scripted && (!have[rule.ID+"/bad"] || !have[rule.ID+"/good"]) && rule.ID != "rule-failed" {
 			t.Errorf("%s lacks a failing or a passing fixture", rule.ID)
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 // Upstream types these kubelet settings as text, and parses them later.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/chart/render"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 const (

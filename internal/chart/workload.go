@@ -14,7 +14,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 // podPaths says where each kind, with its group, keeps its pod's metadata and spec.

@@ -11,9 +11,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/output/report"
-	"github.com/nodecfg/nodecfg/internal/rules"
 )
 
 // printer prints findings. Its zero value prints text.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 func newRules() *cobra.Command {

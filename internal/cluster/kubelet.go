@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nodecfg/nodecfg/internal/cuefile"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
 )
 
 // Kubelet is the kubelet configuration that the spec wants for some machines.

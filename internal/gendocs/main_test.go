@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/rules"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 func TestPagesAreComplete(t *testing.T) {

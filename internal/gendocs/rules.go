@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 func ruleReference() string {

@@ -10,7 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/glossary"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 const specIntroduction = "Every key of `nodecfg.yaml`. Any key that is not required may be `null`. A number or a boolean may stand in quotes, and\n" +

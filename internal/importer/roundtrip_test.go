@@ -10,9 +10,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/upstream"
 )
 
 // roundTrip imports files and builds the spec. The replay of the build must equal that of the files, but for

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/shape"
 )
 
 func text(value string) *tree.Node { return tree.NewString(value, nil) }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/glossary"
-	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/upstream"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 )
 
 // gates returns the schema of the featureGates map at a path.

@@ -16,8 +16,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/output/report"
-	"github.com/nodecfg/nodecfg/internal/rules"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

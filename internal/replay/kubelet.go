@@ -7,7 +7,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 // kubeadmKubelet is what kubeadm fills into a cluster's KubeletConfiguration.

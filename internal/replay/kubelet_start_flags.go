@@ -9,8 +9,8 @@ import (
 	netutils "k8s.io/utils/net"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/shape"
-	"github.com/nodecfg/nodecfg/internal/upstream"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 )
 
 // FlagSetting is a kubelet flag, read as the field that it sets.

@@ -14,7 +14,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 func baseName(entry *tree.Node) string { return path.Base(strings.ReplaceAll(entry.Str(), `\`, "/")) }

@@ -7,7 +7,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 // ignores is a cluster's `ignore` list.

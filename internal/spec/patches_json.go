@@ -7,7 +7,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 var (

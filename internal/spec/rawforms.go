@@ -4,9 +4,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nodecfg/nodecfg/internal/cuefile"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
 )
 
 type rawForm struct {

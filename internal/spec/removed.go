@@ -7,7 +7,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/upstream"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 )
 
 // removed returns Machine.Removed after a layer has turned one machine into another.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/rules"
 )
 
 // nodesPerTask keeps the cost of scheduling small beside the cost of checking.

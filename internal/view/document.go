@@ -4,7 +4,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 // File is a hand-written kubeadm, kubelet or kube-proxy file.

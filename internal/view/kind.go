@@ -5,7 +5,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/kindreplay"
-	"github.com/nodecfg/nodecfg/internal/rules"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
 // KindFile is a kind file, hand-written or emitted.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/rules"
 )
 
 func checkKubelet(c *replay.Cluster, group *Group, shared *tree.Node) diag.List {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/rules"
 )
 
 var commands = map[string]*tree.Node{"InitConfiguration": text("init"), "JoinConfiguration": text("join")}

@@ -7,8 +7,8 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
-	"github.com/nodecfg/nodecfg/internal/cuefile"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
 )
 
 // memoSize bounds what a rule remembers, for the language server's sake.

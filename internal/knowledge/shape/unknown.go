@@ -5,12 +5,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nodecfg/nodecfg/internal/cuefile"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/upstream"
+	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 )
 
 // homes are the documents that a stray field may belong to, with the key that holds each in a spec.

@@ -7,7 +7,7 @@ import (
 	"cuelang.org/go/cue/ast"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 // Range says in words where the rule holds.

@@ -13,10 +13,10 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
-	"github.com/nodecfg/nodecfg/internal/cuefile"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
 	"github.com/nodecfg/nodecfg/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/cpuset"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
 // readBytes reads a quantity that the kubelet converts with AsInt64, which refuses 1.5Gi although it is whole.
