@@ -1,24 +1,24 @@
 package compiler
 
 import (
-	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/chart"
-	"github.com/nodecfg/nodecfg/internal/cluster"
+	"github.com/nodecfg/nodecfg/internal/check/chart"
+	"github.com/nodecfg/nodecfg/internal/check/lost"
+	"github.com/nodecfg/nodecfg/internal/check/policy"
+	"github.com/nodecfg/nodecfg/internal/check/upgrade"
+	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/lost"
-	"github.com/nodecfg/nodecfg/internal/manifest"
-	"github.com/nodecfg/nodecfg/internal/policy"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/runbook"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec"
-	"github.com/nodecfg/nodecfg/internal/upgrade"
-	"github.com/nodecfg/nodecfg/internal/view"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/targets/helm"
 	"github.com/nodecfg/nodecfg/targets/kind"
 	"github.com/nodecfg/nodecfg/targets/kubeadm"
 	"github.com/nodecfg/nodecfg/targets/powershell"
+	"github.com/nodecfg/nodecfg/targets/runbook"
 )
 
 // Compile is the pipeline: load and resolve the spec, emit each target, replay what was emitted, and run

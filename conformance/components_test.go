@@ -16,8 +16,8 @@ import (
 
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
 var allComponentCases = flag.Bool("all-component-cases", false, "also run the slow part of testdata/components.txt")

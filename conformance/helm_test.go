@@ -17,9 +17,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/chart/render"
+	"github.com/nodecfg/nodecfg/internal/check/chart/render"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 	"github.com/nodecfg/nodecfg/targets/helm"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/kindreplay"
-	"github.com/nodecfg/nodecfg/internal/manifest"
+	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
 // kindDefaultVersion is that of the image which kind takes for a node that names none.

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
-	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/view"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
 // trial is one start of a kubelet.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 // Head starts a spec for a cluster named demo. The version follows it.

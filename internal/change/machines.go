@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/build"
-	"github.com/nodecfg/nodecfg/internal/cluster"
+	"github.com/nodecfg/nodecfg/internal/check/lost"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
-	"github.com/nodecfg/nodecfg/internal/lost"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // side is one version of a cluster's machines.

@@ -4,8 +4,8 @@ package change
 import (
 	"slices"
 
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 // Report is the difference between two specs. Its JSON form is a public contract.

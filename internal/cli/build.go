@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 type buildCommand struct {

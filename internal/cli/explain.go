@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/explain"
 	"github.com/nodecfg/nodecfg/internal/output/report"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 func newExplain() *cobra.Command {

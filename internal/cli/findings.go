@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/output/report"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 // printer prints findings. Its zero value prints text.

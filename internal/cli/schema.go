@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/jsonschema"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 func newSchema() *cobra.Command {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // settingsOf lists a node's settings under the spec's names. machine is what the spec wants for it.

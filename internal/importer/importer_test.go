@@ -12,11 +12,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/manifest"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected specs and notes in testdata")

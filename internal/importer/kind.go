@@ -10,10 +10,10 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/kindreplay"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
-	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
 func (im *importer) fromKind(file *manifest.File, version kube.Version) error {

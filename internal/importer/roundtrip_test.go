@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
-	"github.com/nodecfg/nodecfg/internal/manifest"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // roundTrip imports files and builds the spec. The replay of the build must equal that of the files, but for

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // condition is when a Linux-only setting is refused on Windows: in these minors, while this gate, if any, is off.

@@ -11,11 +11,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/glossary"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // checkSound fails if the schema refuses a spec that the compiler has nothing against. It reports whether it accepts it.

@@ -11,7 +11,6 @@ import (
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
@@ -19,6 +18,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/output/report"
 	"github.com/nodecfg/nodecfg/internal/spec"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 // checker runs the compiler on one document, and puts its findings in the protocol's terms.

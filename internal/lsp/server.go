@@ -14,7 +14,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 // ErrNoShutdown reports an `exit` with no `shutdown` before it, for which the protocol wants exit status 1.

@@ -15,8 +15,8 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/build"
 	"github.com/nodecfg/nodecfg/internal/lsp/lsptest"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 const (

@@ -1,10 +1,10 @@
 package spec
 
 import (
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 func blankDiscards(key string, value *tree.Node) diag.Diagnostic {

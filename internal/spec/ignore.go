@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // ignores is a cluster's `ignore` list.

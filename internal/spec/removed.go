@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // removed returns Machine.Removed after a layer has turned one machine into another.

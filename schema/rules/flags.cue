@@ -140,7 +140,7 @@ rules: "flag-of-other-os": {
 	}]
 }
 
-// The names are those of internal/view/component_syntax.go.
+// The names are those of internal/check/view/component_syntax.go.
 let syntaxes = {
 	bool: ["`true` or `false`", "write `\"true\"` or `\"false\"`"]
 	int: ["a whole number", "write digits alone, with no unit"]

@@ -1,4 +1,4 @@
-// Findings on charts, releases and values that internal/chart reports.
+// Findings on charts, releases and values that internal/check/chart reports.
 package rules
 
 rules: "chart-not-found": {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 const specVariable = "SPEC_DIR"

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 func clusterOf(charts string, systems ...kube.OS) *cluster.Cluster {

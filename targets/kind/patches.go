@@ -7,8 +7,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/kindreplay"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
+	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
 	"github.com/nodecfg/nodecfg/targets/kubeadm"
 )
 

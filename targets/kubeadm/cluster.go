@@ -3,9 +3,9 @@ package kubeadm
 import (
 	"slices"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // clusterConfiguration returns the body of the ClusterConfiguration, in v1beta4's shape.

@@ -2,12 +2,12 @@
 package kubeadm
 
 import (
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // KubeletPatchPath is the kubelet's patch in a machine's folder. It is always there: kubeadm fails on

@@ -1,9 +1,9 @@
 package kubeadm
 
 import (
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // init returns the body of a control plane's InitConfiguration, in v1beta4's shape.

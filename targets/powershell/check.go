@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // Check reports the values that upstream's scripts would fail on.

@@ -11,12 +11,12 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 const header = "# " + artifact.Notice + "\n"

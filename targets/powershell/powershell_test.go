@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/cluster"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // windowsCluster has a control plane, and a Windows pool with the nodes win1 and win2.

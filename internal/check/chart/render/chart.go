@@ -1,0 +1,200 @@
+// Package render loads Helm charts and renders them with Helm's library: offline, repeatably and within limits.
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/nodecfg/nodecfg/internal/check/chart/usage"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+)
+
+// Chart is a loaded chart. It is safe for concurrent use.
+type Chart struct {
+	Name, Version string
+	// KubeVersion is the range of Kubernetes releases that the chart asks for, or empty.
+	KubeVersion string
+	// Missing names the dependencies that Chart.yaml lists and the charts folder lacks.
+	Missing []string
+	// Defaults holds the chart's values with those of every subchart, switched on or not.
+	Defaults *tree.Node
+
+	plain   *helmchart.Chart
+	guarded *helmchart.Chart
+	renders memo[string, *Result]
+	reads   memo[string, *usage.Reads]
+	schemas memo[string, *valuesSchema]
+}
+
+type loaded struct {
+	chart *Chart
+	err   error
+}
+
+// charts is keyed by content, so that environments share a chart and an editor's next keystroke finds it again.
+var charts memo[[sha256.Size]byte, loaded]
+
+// Load reads a chart's folder or archive. The error is fs.ErrNotExist, or else its text is fit for a message.
+func Load(files source.FS, name string) (*Chart, error) {
+	content, err := readFiles(files, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fs.ErrNotExist
+	case err != nil:
+		return nil, errors.New(reason(err))
+	}
+	return chartOf(content)
+}
+
+func chartOf(content []*archive.BufferedFile) (*Chart, error) {
+	digest := sha256.New()
+	for _, file := range content {
+		digest.Write(fmt.Appendf(nil, "%q %d\n", file.Name, len(file.Data)))
+		digest.Write(file.Data)
+	}
+	result := charts.get([sha256.Size]byte(digest.Sum(nil)), func() loaded {
+		chart, err := parse(content)
+		return loaded{chart, err}
+	})
+	return result.chart, result.err
+}
+
+func parse(content []*archive.BufferedFile) (*Chart, error) {
+	plain, err := loader.LoadFiles(content)
+	if err != nil {
+		return nil, errors.New(PlainWords(err.Error()))
+	}
+	if plain.Metadata.Type == "library" {
+		return nil, errors.New("it is a library chart, which Helm does not install")
+	}
+	c := &Chart{
+		Name: plain.Name(), Version: plain.Metadata.Version, KubeVersion: plain.Metadata.KubeVersion,
+		plain: plain, guarded: clone(plain),
+	}
+	for _, wanted := range plain.Metadata.Dependencies {
+		if !slices.ContainsFunc(plain.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == wanted.Name }) {
+			c.Missing = append(c.Missing, wanted.Name)
+		}
+	}
+	guardAll(c.guarded)
+	defaults, err := util.MergeValues(aliased(plain), nil)
+	if err != nil {
+		return nil, errors.New(PlainWords(err.Error()))
+	}
+	c.Defaults = toTree(defaults)
+	return c, nil
+}
+
+// clone copies what Helm changes as it processes dependencies, and orders the subcharts, which it loads from a map.
+func clone(chart *helmchart.Chart) *helmchart.Chart {
+	copied, metadata := *chart, *chart.Metadata
+	copied.Metadata, metadata.Dependencies = &metadata, nil
+	for _, dependency := range chart.Metadata.Dependencies {
+		own := *dependency
+		metadata.Dependencies = append(metadata.Dependencies, &own)
+	}
+	var subcharts []*helmchart.Chart
+	for _, sub := range chart.Dependencies() {
+		subcharts = append(subcharts, clone(sub))
+	}
+	slices.SortFunc(subcharts, func(a, b *helmchart.Chart) int {
+		return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(a.Metadata.Version, b.Metadata.Version))
+	})
+	copied.SetDependencies(subcharts...)
+	return &copied
+}
+
+// aliased returns the chart with each subchart under every name that its values go by, whatever its condition.
+func aliased(chart *helmchart.Chart) *helmchart.Chart {
+	copied := clone(chart)
+	var subcharts []*helmchart.Chart
+	for _, sub := range copied.Dependencies() {
+		var names []string
+		for _, dependency := range chart.Metadata.Dependencies {
+			if dependency.Name == sub.Name() {
+				names = append(names, cmp.Or(dependency.Alias, dependency.Name))
+			}
+		}
+		if names == nil {
+			names = []string{sub.Name()}
+		}
+		for _, name := range names {
+			named := aliased(sub)
+			named.Metadata.Name = name
+			subcharts = append(subcharts, named)
+		}
+	}
+	copied.SetDependencies(subcharts...)
+	return copied
+}
+
+func guardAll(chart *helmchart.Chart) {
+	guarded := make([]*common.File, len(chart.Templates))
+	for i, file := range chart.Templates {
+		guarded[i] = &common.File{Name: file.Name, Data: []byte(guard(string(file.Data)))}
+	}
+	chart.Templates = guarded
+	for _, sub := range chart.Dependencies() {
+		guardAll(sub)
+	}
+}
+
+// Reads tells which values the chart's templates can read. Text in the values may itself be a template.
+func (c *Chart) Reads(values *tree.Node) *usage.Reads {
+	var snippets []string
+	for _, root := range []*tree.Node{c.Defaults, values} {
+		root.Find(func(node *tree.Node) bool {
+			for _, text := range append(node.Keys(), node.Text) {
+				if strings.Contains(text, "{{") {
+					snippets = append(snippets, text)
+				}
+			}
+			return false
+		})
+	}
+	return c.reads.get(strings.Join(snippets, "\x00"), func() *usage.Reads { return usage.Analyze(aliased(c.plain), snippets) })
+}
+
+// toTree converts values that Helm decoded from JSON, so that they encode again without fail.
+func toTree(values map[string]any) *tree.Node {
+	data, _ := json.Marshal(values)
+	node, _ := tree.FromJSON(data, tree.Default("the chart's default"))
+	return node
+}
+
+// memoSize bounds what a language server keeps.
+const memoSize = 64
+
+// memo computes each key's value once, and starts afresh when it is full.
+type memo[K comparable, V any] struct {
+	mutex   sync.Mutex
+	entries map[K]func() V
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mutex.Lock()
+	entry := m.entries[key]
+	if entry == nil {
+		if m.entries == nil || len(m.entries) >= memoSize {
+			m.entries = map[K]func() V{}
+		}
+		entry = sync.OnceValue(compute)
+		m.entries[key] = entry
+	}
+	m.mutex.Unlock()
+	return entry()
+}

@@ -1,0 +1,77 @@
+package view
+
+import (
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
+	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
+)
+
+// KindFile is a kind file, hand-written or emitted.
+type KindFile struct {
+	// Document is the cluster, and Others what follows it in the file. Preceded says that it is not the first.
+	Document *tree.Node
+	Others   []*tree.Node
+	Preceded bool
+	Version  kube.Version
+	Source   kindreplay.Source
+	// Cluster names the spec's cluster that the file is the twin of, if any.
+	Cluster string
+	// BesideKubeadm says that this cluster is built for real machines too.
+	BesideKubeadm bool
+}
+
+func (f KindFile) check(facts tree.Field) diag.List {
+	s := rules.Subject{Scope: "kind", Version: f.Version, OS: kube.Linux, Anchor: f.Document.Origin}
+	s.View = tree.NewMap(nil, facts, kindTruth("fromSpec", f.Cluster != ""), kindTruth("besideKubeadm", f.BesideKubeadm))
+	if f.Cluster != "" {
+		s.Affects = []string{f.Cluster + "/kind"}
+	}
+	return rules.Check(s)
+}
+
+// kindFacts collects facts that each stand at a value, once each however many nodes share the value.
+type kindFacts struct {
+	items []*tree.Node
+	seen  map[kindFactKey]bool
+}
+
+type kindFactKey struct {
+	origin *tree.Origin
+	json   string
+}
+
+// add leaves out a fact about a value that is absent, or was already reported.
+func (l *kindFacts) add(at *tree.Node, fields ...tree.Field) {
+	if at == nil || at.Is(tree.Unknown) {
+		return
+	}
+	fact := tree.NewMap(nil, append([]tree.Field{tree.F("at", textAt(at))}, fields...)...)
+	key := kindFactKey{at.Origin, fact.String()}
+	if l.seen[key] || fact.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		return
+	}
+	if l.seen == nil {
+		l.seen = map[kindFactKey]bool{}
+	}
+	l.seen[key] = true
+	l.items = append(l.items, fact)
+}
+
+// as gives the list a name. An empty one is absent, so that its rules do not run.
+func (l *kindFacts) as(name string) tree.Field {
+	return tree.F(name, tree.NewList(nil, l.items...).OrNil())
+}
+
+// textAt returns a scalar's text, or "" for any other value, at that value's place.
+func textAt(value *tree.Node) *tree.Node {
+	if value == nil {
+		return nil
+	}
+	return tree.NewString(value.Str(), value.Origin)
+}
+
+func kindWord(name, value string) tree.Field { return tree.F(name, text(value)) }
+
+func kindTruth(name string, value bool) tree.Field { return tree.F(name, tree.NewBool(value, nil)) }

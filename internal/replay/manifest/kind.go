@@ -1,0 +1,147 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodecfg/nodecfg/internal/check/view"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
+	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
+)
+
+// isKind recognises kind's file, also with a wrong apiVersion or none.
+func isKind(document *tree.Node) bool {
+	api := document.Get("apiVersion").Str()
+	return strings.HasPrefix(api, "kind.") ||
+		!strings.Contains(api, ".") && !strings.HasPrefix(api, "nodecfg") &&
+			document.Get("kind").Str() == "Cluster" && document.Get("nodes").Is(tree.List)
+}
+
+// readKind parses a file again, as kind does.
+func readKind(name string, data []byte) (*File, diag.List) {
+	documents, found := load.Documents(name, data, load.Kind)
+	if !slices.ContainsFunc(documents, isKind) {
+		return nil, found
+	}
+	return &File{Name: name, Data: data, Documents: documents, reader: kindReader{}}, found
+}
+
+// kindReader reads kind's file.
+type kindReader struct{}
+
+// Kind returns the kind Cluster that the file holds, or nil.
+func (f *File) Kind() *tree.Node {
+	if _, ok := f.reader.(kindReader); !ok {
+		return nil
+	}
+	return f.Documents[slices.IndexFunc(f.Documents, isKind)]
+}
+
+func (kindReader) versions(file *File) (kube.Version, kube.Span) {
+	return kindreplay.Version(file.Kind()), kube.Span{Since: kube.OldestMinor, Until: kube.NewestMinor}
+}
+
+// emptyFirstDocument matches what a File's documents leave out, and kind does not.
+var emptyFirstDocument = regexp.MustCompile(`\A(\s|#.*\n)*---\s(\s|#.*\n)*---\s`)
+
+func (kindReader) replay(file *File, version kube.Version, _ kube.OS) (*replay.Cluster, diag.List) {
+	i := slices.IndexFunc(file.Documents, isKind)
+	return replayKind(view.KindFile{
+		Document: file.Documents[i],
+		Others:   file.Documents[i+1:],
+		Preceded: i > 0 || emptyFirstDocument.Match(file.Data),
+		Version:  version,
+		Source:   func(string) []byte { return file.Data },
+	}, func(*replay.Machine, *kindreplay.Node, int) {})
+}
+
+// replayKind checks kind's own fields, then replays. complete adds what only the caller knows of the i-th node.
+func replayKind(file view.KindFile, complete func(machine *replay.Machine, node *kindreplay.Node, i int)) (*replay.Cluster, diag.List) {
+	config, found := kindreplay.Load(file.Document)
+	found.Add(file.CheckFields(config)...)
+	config = withoutRejected(config.With("networking", withoutRejected(config.Get("networking"), found)), found)
+	c, faults := kindreplay.Run(config, file.Version, file.Source)
+	found.Add(faults...)
+	if c.First == nil {
+		return nil, append(found, file.CheckReplay(c, nil)...)
+	}
+
+	read := func(node *kindreplay.Node, document *tree.Node) *tree.Node {
+		// A twin's unknown field has passed the spec's own check: its ignore list accepts it.
+		checked, faults := checkGenerated(document, shape.Options{
+			Dialect: load.Kubernetes, Version: node.Version, Accepted: func(diag.Diagnostic) bool { return file.Cluster != "" },
+		})
+		found.Add(faults...)
+		return checked
+	}
+	setup := replay.Setup{
+		Name: file.Cluster, Tool: replay.Kind, Version: c.First.Version, OS: kube.Linux,
+		Config:  read(c.First, c.First.Document(kindreplay.ClusterKind)),
+		Kubelet: read(c.First, c.First.Document(kindreplay.KubeletKind)),
+		Proxy:   read(c.First, c.First.Document(kindreplay.ProxyKind)),
+	}
+	for i, node := range c.Nodes {
+		machine := replay.Machine{OS: kube.Linux, Config: read(node, node.Own()), Anchor: node.Config.Origin}
+		if machine.Anchor.Written() == nil {
+			machine.Anchor = file.Document.Origin
+		}
+		if node.Version != setup.Version {
+			machine.Version = node.Version
+			read(node, c.First.Document(kindreplay.KubeletKind))
+		}
+		machine.PatchesUnknown = machine.Config.Get("patches", "directory").Str() != ""
+		complete(&machine, node, i)
+		setup.Machines = append(setup.Machines, machine)
+	}
+	result := replay.Run(setup)
+	if setup.Proxy == nil {
+		result.Proxy = nil
+	}
+	return result, append(found, file.CheckReplay(c, result)...)
+}
+
+// withoutRejected makes unknown each scalar of a map that has an error, so that kubeadm's rules do not report it again.
+func withoutRejected(fields *tree.Node, found diag.List) *tree.Node {
+	return fields.Rewrite(func(_ string, value *tree.Node) *tree.Node {
+		at := diag.Diagnostic{}.At(value)
+		if value.IsScalar() && at.File != "" && slices.ContainsFunc(found, func(d diag.Diagnostic) bool {
+			return d.Severity == diag.Error && d.Line == at.Line && d.Column == at.Column
+		}) {
+			return &tree.Node{Kind: tree.Unknown, Origin: value.Origin}
+		}
+		return value
+	})
+}
+
+// checkGenerated type-checks a patched document. A fault in kind's own part, such as a field that an old
+// release lacks, is harmless and not the user's.
+func checkGenerated(document *tree.Node, options shape.Options) (*tree.Node, diag.List) {
+	document = withoutUnknowable(document)
+	t := DocumentType(document.Get("apiVersion").Str(), document.Get("kind").Str())
+	if t == nil {
+		return document, nil
+	}
+	checked, found := CheckDocument(t, document, options)
+	return checked, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.File == "" })
+}
+
+// withoutUnknowable leaves out what only the running container knows. To the rules, the machine then decides.
+func withoutUnknowable(value *tree.Node) *tree.Node {
+	switch {
+	case value == kindreplay.Unknowable || value.Get("value") == kindreplay.Unknowable:
+		return nil
+	case value.Is(tree.List):
+		items := make([]*tree.Node, len(value.Items))
+		for i, item := range value.Items {
+			items[i] = withoutUnknowable(item)
+		}
+		return tree.NewList(value.Origin, items...).Over(value.Overrode)
+	}
+	return value.Rewrite(func(_ string, entry *tree.Node) *tree.Node { return withoutUnknowable(entry) })
+}

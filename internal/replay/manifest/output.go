@@ -1,0 +1,76 @@
+package manifest
+
+import (
+	"strings"
+
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+)
+
+// prepareNodeFlags are what the service that PrepareNode.ps1 installs adds after kubeadm's flags.
+// https://github.com/kubernetes-sigs/sig-windows-tools/blob/master/hostprocess/PrepareNode.ps1
+var prepareNodeFlags = tree.MustJSON(`{
+	"cgroups-per-qos": ["false"], "enforce-node-allocatable": [""], "resolv-conf": [""], "enable-debugging-handlers": ["true"]
+}`, tree.Default("a flag of the service that PrepareNode.ps1 installs"))
+
+// ReplayFolders replays the machine folders that the kubeadm target emitted.
+func ReplayFolders(c *cluster.Cluster, files []artifact.File) *replay.Cluster {
+	folders := map[string][]artifact.File{}
+	for _, file := range files {
+		parts := strings.SplitN(file.Path, "/", 3)
+		if len(parts) == 3 {
+			folder := file.Path[:len(parts[0])+1+len(parts[1])]
+			file.Path = parts[2]
+			folders[folder] = append(folders[folder], file)
+		}
+	}
+	setup := replay.Setup{Name: c.Name, Tool: replay.Kubeadm, Version: c.Version, OS: kube.Linux}
+	for m := range c.Machines() {
+		machine := replay.Machine{ID: m.Folder(), Pool: m.Pool.Name, OS: m.Pool.OS, Anchor: m.Origin}
+		if m.Pool.OS == kube.Windows && c.Has(cluster.PowerShell) {
+			machine.ServiceFlags = prepareNodeFlags
+		}
+		var initial, join *tree.Node
+		for _, file := range folders[machine.ID] {
+			switch {
+			case file.Path == "init.yaml":
+				initial = readInit(file.Documents, &setup)
+			case file.Path == "join.yaml":
+				join = file.Documents[0]
+			case strings.HasPrefix(file.Path, "patches/kubeletconfiguration"):
+				machine.Patches = append(machine.Patches, file.Documents...)
+			case strings.HasPrefix(file.Path, "files/"):
+				machine.Files = append(machine.Files, replay.File{Path: cluster.HostOf(m.Pool.OS).Folder + "/" + file.Path, Data: file.Data})
+			case strings.HasPrefix(file.Path, "patches/"):
+				machine.PodPatches = append(machine.PodPatches, replay.File{Path: strings.TrimPrefix(file.Path, "patches/"), Data: file.Data})
+			}
+		}
+		for _, config := range []*tree.Node{initial, join} {
+			if machine.Config = config; config != nil {
+				setup.Machines = append(setup.Machines, machine)
+				machine.Alternate = true
+			}
+		}
+	}
+	return replay.Run(setup)
+}
+
+// readInit gives the cluster's documents to setup, and returns the InitConfiguration.
+func readInit(documents []*tree.Node, setup *replay.Setup) (initial *tree.Node) {
+	for _, document := range documents {
+		switch document.Get("kind").Str() {
+		case "InitConfiguration":
+			initial = document
+		case "ClusterConfiguration":
+			setup.Config = document
+		case "KubeletConfiguration":
+			setup.Kubelet = document
+		case "KubeProxyConfiguration":
+			setup.Proxy = document
+		}
+	}
+	return initial
+}

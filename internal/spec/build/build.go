@@ -1,0 +1,117 @@
+// Package build holds what goes into the compiler's pipeline and what comes out, for nodecfg's own commands.
+package build
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+)
+
+// Request says what to compile or check.
+type Request struct {
+	// Path is a file or a folder.
+	Path  string
+	Files source.FS
+	// Environment, if set, is the one cluster to compile.
+	Environment string
+	// Kubernetes, if known, replaces the version that the input names.
+	Kubernetes kube.Version
+	// OS, if set, is where hand-written files run.
+	OS kube.OS
+}
+
+// SetPlatform reads a version and an OS as a user gives them. Either may be empty.
+func (r *Request) SetPlatform(kubernetes, os string) error {
+	version, ok := kube.ParseVersion(kubernetes)
+	switch {
+	case kubernetes != "" && !ok:
+		return fmt.Errorf("%q is not a Kubernetes version, such as 1.34.3 or 1.34", kubernetes)
+	case version.Known() && version.Minor < kube.OldestMinor:
+		return fmt.Errorf("version %s is too old: nodecfg knows Kubernetes 1.%d and later", version, kube.OldestMinor)
+	case os != "" && os != string(kube.Linux) && os != string(kube.Windows):
+		return fmt.Errorf("%q is not an OS: use linux or windows", os)
+	}
+	r.Kubernetes, r.OS = version, kube.OS(os)
+	return nil
+}
+
+// Findings returns the findings of several results, in order and each once.
+func Findings(results []*Result) diag.List {
+	var found diag.List
+	for _, result := range results {
+		found.Add(result.Findings...)
+	}
+	return found.Merged()
+}
+
+// Result is a compiled spec. With errors among its findings, its clusters may be incomplete.
+type Result struct {
+	// Spec is the spec's file, or the hand-written file that was checked.
+	Spec     string
+	Clusters []*Cluster
+	Findings diag.List
+}
+
+// Cluster is a resolved cluster with what became of it.
+type Cluster struct {
+	*cluster.Cluster
+	// Artifacts have paths below the cluster's folder.
+	Artifacts []artifact.File
+	// Replays holds what the machines would run: one for the kubeadm target, then one for kind.
+	Replays []*replay.Cluster
+	// ChartContent maps a key of `charts` to a text that changes with the chart's files. Only `diff` fills it in.
+	ChartContent map[string]string
+}
+
+// Files encodes the artifacts. The paths are below the output folder.
+func (r *Result) Files() []artifact.File {
+	var files []artifact.File
+	// Most machines share their patch and their upgrade file with others.
+	shared := map[*tree.Node][]byte{}
+	for _, c := range r.Clusters {
+		for _, file := range c.Artifacts {
+			var key *tree.Node
+			if len(file.Documents) == 1 && file.Data == nil {
+				key = file.Documents[0]
+			}
+			data := shared[key]
+			if data == nil {
+				if data = encode.File(file); key != nil {
+					shared[key] = data
+				}
+			}
+			files = append(files, artifact.File{Path: c.Name + "/" + file.Path, Data: data, Executable: file.Executable})
+		}
+	}
+	return files
+}
+
+// PoolOf returns a function that maps prod/nodes/n1 to prod/pools/numa, and anything else to "".
+func PoolOf(results ...*Result) func(affected string) string {
+	index := sync.OnceValue(func() map[string]string {
+		pools := map[string]string{}
+		for _, result := range results {
+			for _, c := range result.Clusters {
+				for machine := range c.Machines() {
+					pools[c.Name+"/"+machine.Folder()] = c.Name + "/pools/" + machine.Pool.Name
+				}
+			}
+		}
+		return pools
+	})
+	return func(affected string) string {
+		if !strings.Contains(affected, "/nodes/") {
+			return ""
+		}
+		return index()[affected]
+	}
+}
