@@ -11,7 +11,7 @@ import (
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
-	"github.com/nodecfg/nodecfg/internal/lsp/lsptest"
+	"github.com/nodecfg/nodecfg/internal/dev/lsptest"
 )
 
 // yamlEditor is the real yaml-language-server, in a folder that `nodecfg init` wrote.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/nodecfg/nodecfg/internal/buildtest"
 	"github.com/nodecfg/nodecfg/internal/cli"
+	"github.com/nodecfg/nodecfg/internal/dev/buildtest"
 )
 
 func TestMain(m *testing.M) {

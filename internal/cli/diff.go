@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/change"
 	"github.com/nodecfg/nodecfg/internal/check/chart"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/operate/change"
 	"github.com/nodecfg/nodecfg/internal/output/gitrepo"
 	"github.com/nodecfg/nodecfg/internal/output/report"
 	"github.com/nodecfg/nodecfg/internal/spec"

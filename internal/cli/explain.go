@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/cli/explain"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/explain"
 	"github.com/nodecfg/nodecfg/internal/output/report"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )

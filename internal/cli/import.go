@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/cli/importer"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/importer"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/editor/starter"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
-	"github.com/nodecfg/nodecfg/internal/starter"
 )
 
 func newInit() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodecfg/nodecfg/internal/lsp"
+	"github.com/nodecfg/nodecfg/internal/editor/lsp"
 )
 
 func newLSP() *cobra.Command {

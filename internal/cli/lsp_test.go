@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/lsp/lsptest"
+	"github.com/nodecfg/nodecfg/internal/dev/lsptest"
 )
 
 // TestLanguageServer drives the real command, which TestMain puts on the PATH.

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nodecfg/nodecfg/internal/jsonschema"
+	"github.com/nodecfg/nodecfg/internal/editor/jsonschema"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/nodecfg/nodecfg/internal/buildtest"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/dev/buildtest"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/glossary"
+	"github.com/nodecfg/nodecfg/internal/editor/glossary"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 

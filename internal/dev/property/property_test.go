@@ -19,9 +19,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/buildtest"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/dev/buildtest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
@@ -145,7 +145,7 @@ func TestEachFormatGivesTheSameFiles(t *testing.T) {
 
 // FuzzSpec wants no crash, no failed rule and no error that is not a finding, whatever a spec holds.
 func FuzzSpec(f *testing.F) {
-	examples, _ := filepath.Glob("../../examples/*/nodecfg.yaml")
+	examples, _ := filepath.Glob("../../../examples/*/nodecfg.yaml")
 	for _, name := range examples {
 		data, _ := os.ReadFile(name)
 		f.Add(string(data))

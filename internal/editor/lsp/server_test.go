@@ -15,7 +15,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/nodecfg/nodecfg/compiler"
-	"github.com/nodecfg/nodecfg/internal/lsp/lsptest"
+	"github.com/nodecfg/nodecfg/internal/dev/lsptest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
@@ -251,7 +251,7 @@ func TestInputThatEndsAtOnce(t *testing.T) {
 
 // BenchmarkEdit times an edit to its diagnostics. Each edit changes a setting of every node to a value not seen before.
 func BenchmarkEdit(b *testing.B) {
-	path, _ := filepath.Abs("../../examples/mixed/nodecfg.yaml")
+	path, _ := filepath.Abs("../../../examples/mixed/nodecfg.yaml")
 	data, err := os.ReadFile(path)
 	if err != nil {
 		b.Fatal(err)

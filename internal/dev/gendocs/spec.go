@@ -8,7 +8,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/glossary"
+	"github.com/nodecfg/nodecfg/internal/editor/glossary"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/lsp/lsptest"
+	"github.com/nodecfg/nodecfg/internal/dev/lsptest"
 )
 
 func TestQuickFixes(t *testing.T) {
@@ -60,7 +60,7 @@ var realChecker = checker{inspect: compiler.InspectIfKnown, version: kube.Versio
 
 // TestEveryFixMendsItsFinding applies each fix that the rules' own bad fixtures give.
 func TestEveryFixMendsItsFinding(t *testing.T) {
-	archives, _ := filepath.Glob("../../schema/rules/testdata/*.txtar")
+	archives, _ := filepath.Glob("../../../schema/rules/testdata/*.txtar")
 	applied := 0
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
@@ -106,11 +106,11 @@ func applyEachFix(t *testing.T, path string, data []byte) (applied int) {
 
 // TestHalfTypedFiles checks each example as it would stand after every keystroke.
 func TestHalfTypedFiles(t *testing.T) {
-	specs, _ := filepath.Glob("../../examples/*/nodecfg.*")
+	specs, _ := filepath.Glob("../../../examples/*/nodecfg.*")
 	for _, name := range append(specs,
-		"../../examples/mixed/generated/prod/nodes/cp1/init.yaml", "../../examples/mixed/generated/prod/nodes/win1/join.yaml",
-		"../../examples/mixed/generated/prod/kind/kind.yaml") {
-		t.Run(strings.TrimPrefix(name, "../../examples/"), func(t *testing.T) {
+		"../../../examples/mixed/generated/prod/nodes/cp1/init.yaml", "../../../examples/mixed/generated/prod/nodes/win1/join.yaml",
+		"../../../examples/mixed/generated/prod/kind/kind.yaml") {
+		t.Run(strings.TrimPrefix(name, "../../../examples/"), func(t *testing.T) {
 			t.Parallel()
 			data, err := os.ReadFile(name)
 			if err != nil {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodecfg/nodecfg/internal/buildtest"
-	"github.com/nodecfg/nodecfg/internal/change"
+	"github.com/nodecfg/nodecfg/internal/dev/buildtest"
+	"github.com/nodecfg/nodecfg/internal/operate/change"
 )
 
 func TestActions(t *testing.T) {

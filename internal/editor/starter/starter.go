@@ -15,7 +15,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/jsonschema"
+	"github.com/nodecfg/nodecfg/internal/editor/jsonschema"
 	"github.com/nodecfg/nodecfg/internal/spec"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/glossary"
+	"github.com/nodecfg/nodecfg/internal/editor/glossary"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 )

@@ -91,7 +91,7 @@ func TestFixtures(t *testing.T) {
 // TestFolder runs the round trip on each kubeadm and kind file in the folder $NODECFG_IMPORT_FOLDER, as the
 // first of $NODECFG_IMPORT_VERSIONS that it is valid for if it names none. By default it takes the examples' output.
 func TestFolder(t *testing.T) {
-	patterns := []string{"../../examples/*/generated/*/kind/kind.yaml", "../../examples/*/generated/*/nodes/*/init.yaml"}
+	patterns := []string{"../../../examples/*/generated/*/kind/kind.yaml", "../../../examples/*/generated/*/nodes/*/init.yaml"}
 	if folder := os.Getenv("NODECFG_IMPORT_FOLDER"); folder != "" {
 		patterns = []string{filepath.Join(folder, "*.yaml")}
 	}

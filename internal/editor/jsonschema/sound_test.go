@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/glossary"
+	"github.com/nodecfg/nodecfg/internal/editor/glossary"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
@@ -34,8 +34,8 @@ func checkSound(t *testing.T, path string, data []byte) (accepted bool) {
 }
 
 func TestAcceptsExamplesAndGoodFixtures(t *testing.T) {
-	paths, _ := filepath.Glob("../../examples/*/nodecfg.*")
-	archives, _ := filepath.Glob("../../schema/rules/testdata/*.txtar")
+	paths, _ := filepath.Glob("../../../examples/*/nodecfg.*")
+	archives, _ := filepath.Glob("../../../schema/rules/testdata/*.txtar")
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
 		dir := t.TempDir()
