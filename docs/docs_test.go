@@ -29,9 +29,9 @@ var (
 )
 
 func eachPage(t *testing.T, test func(t *testing.T, name, text string)) {
-	names, _ := filepath.Glob("*.md")
+	names, _ := filepath.Glob("*/*.md")
 	for _, name := range append(names, "../README.md") {
-		t.Run(filepath.Base(name), func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(name)
 			if err != nil {

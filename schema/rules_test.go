@@ -35,7 +35,7 @@ func archives(t *testing.T) map[string]*txtar.Archive {
 	return found
 }
 
-// TestFixtures runs the fixtures that docs/extending.md describes.
+// TestFixtures runs the fixtures that docs/development/extending.md describes.
 func TestFixtures(t *testing.T) {
 	for topic, archive := range archives(t) {
 		t.Run(topic, func(t *testing.T) {

@@ -1,4 +1,4 @@
-// The rules, one file per topic. docs/extending.md shows how to add one.
+// The rules, one file per topic. docs/development/extending.md shows how to add one.
 package rules
 
 // got holds the inputs of the rule being evaluated: one field for each entry of its needs and wants.

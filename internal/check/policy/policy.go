@@ -132,7 +132,7 @@ func (p policy) mistakes(outcome constraint.Outcome, view *tree.Node) (found dia
 			continue
 		}
 		found.Add(diag.Errorf("policy-invalid", "a policy sees no `%s`", strings.Join(field.Path, ".")).AtOrigin(field.Origin).
-			Helpf("docs/policies.md lists what it sees").Suggest(name, parent.FieldNames()).Replace(""))
+			Helpf("docs/guide/policies.md lists what it sees").Suggest(name, parent.FieldNames()).Replace(""))
 	}
 	return found
 }

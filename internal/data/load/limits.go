@@ -12,7 +12,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// The limits keep any file within seconds and 1 GB. docs/input.md states them.
+// The limits keep any file within seconds and 1 GB. docs/reference/input.md states them.
 const (
 	maxValues   = 1_000_000
 	maxDepth    = 100

@@ -37,9 +37,9 @@ func generate(root string) error {
 	}
 	for name, text := range map[string]string{
 		"schema/" + jsonschema.FileName:        string(schema),
-		"docs/spec-reference.md":               specReference(),
-		"docs/rules.md":                        ruleReference(),
-		"docs/commands.md":                     commandReference(),
+		"docs/reference/spec.md":               specReference(),
+		"docs/reference/rules.md":                        ruleReference(),
+		"docs/reference/commands.md":                     commandReference(),
 		"internal/editor/starter/releases.txt": starterReleases(string(releases)),
 	} {
 		if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o666); err != nil {

@@ -15,7 +15,7 @@ import (
 
 const specIntroduction = "Every key of `nodecfg.yaml`. Any key that is not required may be `null`. A number or a boolean may stand in quotes, and\n" +
 	"either may stand for text. Upstream's defaults are those of a Linux node that kubeadm sets up.\n" +
-	"[editors.md](editors.md) shows how to get these descriptions while you type."
+	"[editors.md](../guide/editors.md) shows how to get these descriptions while you type."
 
 func specReference() string {
 	p := newPage("Spec reference", specIntroduction)
