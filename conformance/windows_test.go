@@ -19,7 +19,7 @@ func windowsVerdictsFile(release string) string {
 	return filepath.Join("testdata", "windows-verdicts-"+release+".jsonl")
 }
 
-// TestWindowsVerdicts replays what upstream's Windows validation said; docs/reference/kubelet-checks.md has the command that
+// TestWindowsVerdicts replays what upstream's Windows validation said; docs/reference/evidence.md has the command that
 // refreshes it. The kubelet checks more after that validation, so only a rule that rests on it can be a false error.
 func TestWindowsVerdicts(t *testing.T) {
 	t.Parallel()

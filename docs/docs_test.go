@@ -6,6 +6,7 @@
 package docs_test
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,7 +21,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"nodecfg": func() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
+	testscript.Main(m, map[string]func(){
+		"nodecfg": func() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+	})
 }
 
 var (
@@ -28,9 +31,23 @@ var (
 	link = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
+// pages lists the Markdown files of this folder and those below it.
+func pages(t *testing.T) []string {
+	var names []string
+	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(name) == ".md" {
+			names = append(names, filepath.ToSlash(name))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return names
+}
+
 func eachPage(t *testing.T, test func(t *testing.T, name, text string)) {
-	names, _ := filepath.Glob("*/*.md")
-	for _, name := range append(names, "../README.md") {
+	for _, name := range append(pages(t), "../README.md", "../CONTRIBUTING.md") {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(name)
@@ -42,12 +59,16 @@ func eachPage(t *testing.T, test func(t *testing.T, name, text string)) {
 	}
 }
 
-func TestExamples(t *testing.T) {
+func needPrograms(t *testing.T) {
 	for _, program := range []string{"git", "sh"} {
 		if _, err := exec.LookPath(program); err != nil {
 			t.Skip(err)
 		}
 	}
+}
+
+func TestExamples(t *testing.T) {
+	needPrograms(t)
 	eachPage(t, func(t *testing.T, _, text string) {
 		dir := t.TempDir()
 		run(t, dir, "git init --quiet")
@@ -70,16 +91,18 @@ func TestExamples(t *testing.T) {
 	})
 }
 
-// run runs a session's first line, and expects the others.
-func run(t *testing.T, dir, session string) {
+// run runs a session's first line, expects the others in its output, and returns that output.
+func run(t *testing.T, dir, session string) string {
 	t.Helper()
 	command, shown, _ := strings.Cut(session, "\n")
 	cmd := exec.Command("sh", "-c", command)
 	cmd.Dir = dir
 	examples, _ := filepath.Abs("../examples")
 	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "EXAMPLES=" + examples, "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
-		"GIT_AUTHOR_NAME=CI", "GIT_AUTHOR_EMAIL=ci@example.com", "GIT_COMMITTER_NAME=CI", "GIT_COMMITTER_EMAIL=ci@example.com",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "EXAMPLES=" + examples,
+		"GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
+		"GIT_AUTHOR_NAME=CI", "GIT_AUTHOR_EMAIL=ci@example.com",
+		"GIT_COMMITTER_NAME=CI", "GIT_COMMITTER_EMAIL=ci@example.com",
 	}
 	output, err := cmd.CombinedOutput()
 	pattern := "(?m)"
@@ -91,6 +114,7 @@ func run(t *testing.T, dir, session string) {
 	if (err != nil) != strings.Contains(shown, "error[") || !regexp.MustCompile(pattern).Match(output) {
 		t.Fatalf("$ %s\n%s(%v), but the page shows:\n%s", command, output, err, shown)
 	}
+	return string(output)
 }
 
 func TestLinks(t *testing.T) {
@@ -111,4 +135,39 @@ func TestLinks(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestIndexListsEveryPage(t *testing.T) {
+	index, err := os.ReadFile("README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range pages(t) {
+		if name != "README.md" && !strings.Contains(string(index), "]("+name+")") {
+			t.Errorf("docs/README.md has no link to %s", name)
+		}
+	}
+}
+
+// TestFirstCommand runs the README's first command on a copy of the examples. It is the first thing that a new user
+// sees, so it must report a success and nothing else, and write only what git ignores.
+func TestFirstCommand(t *testing.T) {
+	needPrograms(t)
+	readme, err := os.ReadFile("../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	match := regexp.MustCompile(`(?m)^go run \./cmd/(nodecfg [^#\n]*)`).FindSubmatch(readme)
+	if match == nil {
+		t.Fatal("the README has no `go run` command")
+	}
+	dir := t.TempDir()
+	run(t, dir, `cp -R "$EXAMPLES" "$EXAMPLES/../.gitignore" . && git init -q && git add . && git commit -qm clone`)
+	output := run(t, dir, string(match[1]))
+	if !regexp.MustCompile(`^wrote \S+: \d+ added, 0 changed, 0 removed\n$`).MatchString(output) {
+		t.Errorf("%s printed:\n%s", match[1], output)
+	}
+	if status := run(t, dir, "git status --porcelain"); status != "" {
+		t.Errorf("the checkout is no longer clean:\n%s", status)
+	}
 }

@@ -38,8 +38,8 @@ func generate(root string) error {
 	for name, text := range map[string]string{
 		"schema/" + jsonschema.FileName:        string(schema),
 		"docs/reference/spec.md":               specReference(),
-		"docs/reference/rules.md":                        ruleReference(),
-		"docs/reference/commands.md":                     commandReference(),
+		"docs/reference/rules.md":              ruleReference(),
+		"docs/reference/commands.md":           commandReference(),
 		"internal/editor/starter/releases.txt": starterReleases(string(releases)),
 	} {
 		if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o666); err != nil {

@@ -11,7 +11,10 @@ import (
 
 func TestPagesAreComplete(t *testing.T) {
 	spec, ruleList := specReference(), ruleReference()
-	for _, definition := range []string{"#Spec", "#KubeletConfiguration", "#Pool", "#Node", "#Containerd", "#OIDC", "#Twin", "#ChartVariant", "#Taint"} {
+	definitions := []string{
+		"#Spec", "#KubeletConfiguration", "#Pool", "#Node", "#Containerd", "#OIDC", "#Twin", "#ChartVariant", "#Taint",
+	}
+	for _, definition := range definitions {
 		for _, name := range shape.Lookup(definition).FieldNames() {
 			if !regexp.MustCompile("(?m)^\\| \\[?`([^`]*\\.)?" + regexp.QuoteMeta(name) + "`").MatchString(spec) {
 				t.Errorf("the spec reference lacks %s.%s", definition, name)

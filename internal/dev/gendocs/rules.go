@@ -9,6 +9,11 @@ import (
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 )
 
+const severities = "An **error** breaks a node or loses a setting on the version at hand.\n" +
+	"A **warning** is probably unintended, or breaks on a later version. A **note** is information.\n" +
+	"The tables give each rule's usual severity. A finding may have another, for example when it depends on a\n" +
+	"version or an OS that is not known. A spec can [`ignore`](spec.md#ignore) any rule that is not mandatory."
+
 func ruleReference() string {
 	byTopic := map[string][]*rules.Rule{}
 	for _, rule := range rules.All() {
@@ -17,10 +22,9 @@ func ruleReference() string {
 	}
 	topics := slices.Sorted(maps.Keys(byTopic))
 
-	p := newPage("Rules", fmt.Sprintf("nodecfg has %d rules. `nodecfg rules ID` prints one, and [extending.md](../development/extending.md) shows how to add one.", len(rules.All())))
-	p.paragraph("An **error** breaks a node or loses a setting on the version at hand. A **warning** is probably unintended, or breaks on a\n" +
-		"later version. A **note** is information. The tables give each rule's usual severity; one finding's may differ, as when it\n" +
-		"depends on a version or an OS that is not known. A spec can [`ignore`](spec.md#ignore) any rule that is not mandatory.")
+	p := newPage("Rules", fmt.Sprintf("nodecfg has %d rules. `nodecfg rules ID` prints one, and "+
+		"[Extending nodecfg](../development/extending.md) shows how to add one.", len(rules.All())))
+	p.paragraph(severities)
 	var links []string
 	for _, topic := range topics {
 		links = append(links, fmt.Sprintf("[%s](#%s)", topic, strings.ReplaceAll(topic, " ", "-")))

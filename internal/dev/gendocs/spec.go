@@ -13,9 +13,10 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-const specIntroduction = "Every key of `nodecfg.yaml`. Any key that is not required may be `null`. A number or a boolean may stand in quotes, and\n" +
-	"either may stand for text. Upstream's defaults are those of a Linux node that kubeadm sets up.\n" +
-	"[editors.md](../guide/editors.md) shows how to get these descriptions while you type."
+const specIntroduction = "Every key of `nodecfg.yaml`. Any key that is not required may be `null`.\n" +
+	"A number or a boolean may be written in quotes, and is also accepted where text is expected.\n" +
+	"The defaults shown for upstream's fields are those of a Linux node that kubeadm sets up.\n" +
+	"[Editors](../guide/editors.md) shows how to get these descriptions while you type."
 
 func specReference() string {
 	p := newPage("Spec reference", specIntroduction)
@@ -23,7 +24,8 @@ func specReference() string {
 	p.paragraph("## Top level")
 	p.keys(top, nil)
 	p.paragraph("## Node settings")
-	p.paragraph("These keys may stand at the top level, under `os.linux`, `os.windows` or `controlPlane`, in a pool, or on a node.")
+	p.paragraph("These keys may stand at the top level, under `os.linux`, `os.windows` or `controlPlane`, " +
+		"in a pool, or on a node.")
 	p.keys(settings, nil)
 	for _, key := range glossary.Keys(top, nil) {
 		if inner, _ := structIn(key.Type); inner != nil {
@@ -93,8 +95,10 @@ func (p *page) section(top glossary.Key) {
 				row("`"+prefix+key.Name+"`", "", "", "Set `"+instead+"` instead.")
 			case t.Name == "#Environment" && shape.Lookup("#Spec").Field(key.Name) == key.Field:
 			default:
-				row("`"+prefix+key.Name+"`", typeText(key), defaultText(key), prose(key.Description()), key.Versions(), windowsText(key))
-				if below, way := structIn(key.Type); below != nil && slices.ContainsFunc(glossary.Keys(below, nil), described) {
+				row("`"+prefix+key.Name+"`", typeText(key), defaultText(key), prose(key.Description()),
+					key.Versions(), windowsText(key))
+				below, way := structIn(key.Type)
+				if below != nil && slices.ContainsFunc(glossary.Keys(below, nil), described) {
 					walk(below, key.Path, prefix+key.Name+way+".")
 				}
 			}
@@ -102,7 +106,8 @@ func (p *page) section(top glossary.Key) {
 	}
 	walk(inner, top.Path, strings.TrimPrefix(way+".", "."))
 	if inner.Name == "#Environment" {
-		p.row("`NAME.…`", "", "", "Any other [top-level key](#top-level) but `apiVersion`, `kind` and `environments`.")
+		p.row("`NAME.…`", "", "",
+			"Any other [top-level key](#top-level) but `apiVersion`, `kind` and `environments`.")
 	}
 }
 
@@ -111,7 +116,9 @@ func described(key glossary.Key) bool { return key.Description() != "" }
 // sorted puts upstream's fields in alphabetical order. The spec's own keep theirs.
 func sorted(keys []glossary.Key) []glossary.Key {
 	if keys[0].Doc == "" {
-		slices.SortFunc(keys, func(a, b glossary.Key) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+		slices.SortFunc(keys, func(a, b glossary.Key) int {
+			return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+		})
 	}
 	return keys
 }
@@ -139,7 +146,8 @@ func typeName(t *shape.Type) string {
 		return strings.Join(names, " or ")
 	}
 	return map[shape.Kind]string{
-		shape.Bool: "boolean", shape.Int: "integer", shape.Number: "number", shape.String: "text", shape.Map: "map", shape.Struct: "object",
+		shape.Bool: "boolean", shape.Int: "integer", shape.Number: "number", shape.String: "text",
+		shape.Map: "map", shape.Struct: "object",
 	}[t.Kind]
 }
 
