@@ -58,7 +58,20 @@ type Diagnostic struct {
 	Help    string `json:"help"`
 	// Affects names the machines and releases concerned: prod/pools/numa.
 	Affects []string `json:"affects"`
+	// Related are other places that take part in the mistake.
+	Related []Related `json:"related,omitempty"`
+	// Fix is nil unless text edits can mend the finding.
+	Fix *Fix `json:"fix,omitempty"`
 }
+
+type (
+	// Related is a second place that a [Diagnostic] refers to. It has a File, Line, Column and Message.
+	Related = diag.Related
+	// Fix mends a [Diagnostic]. It has a Title, and Edits that are applied together.
+	Fix = diag.Fix
+	// Edit puts Text in place of what stands in File from Line and Column up to EndLine and EndColumn.
+	Edit = diag.Edit
+)
 
 // Error gives the diagnostic on one line.
 func (d Diagnostic) Error() string {
@@ -115,8 +128,10 @@ func (o Options) request(path string) (build.Request, error) {
 func newResult(compiled ...*build.Result) *Result {
 	result := &Result{}
 	for _, d := range build.Findings(compiled) {
-		result.Diagnostics = append(result.Diagnostics,
-			Diagnostic{d.Rule, string(d.Severity), d.File, d.Line, d.Column, d.Path, d.Message, d.Help, d.Affects})
+		r := d.Record()
+		result.Diagnostics = append(result.Diagnostics, Diagnostic{
+			r.Rule, string(r.Severity), r.File, r.Line, r.Column, r.Path, r.Message, r.Help, r.Affects, r.Related, r.Fix,
+		})
 	}
 	return result
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
@@ -24,6 +25,12 @@ func Inspect(request build.Request) ([]*build.Result, error) {
 	return inspectFile(request, true)
 }
 
+// InspectIfKnown is [Inspect] for one file that may be of any kind, as an editor's files are.
+// It returns no result for a file that is not nodecfg's to check.
+func InspectIfKnown(request build.Request) ([]*build.Result, error) {
+	return inspectFile(request, false)
+}
+
 var inspectedExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf"}
 
 func inspectFolder(request build.Request) ([]*build.Result, error) {
@@ -31,6 +38,9 @@ func inspectFolder(request build.Request) ([]*build.Result, error) {
 	entries, err := request.Files.ReadDir(folder)
 	var results []*build.Result
 	for _, entry := range entries {
+		if cancelled := request.Ctx().Err(); cancelled != nil {
+			return nil, cancelled
+		}
 		request.Path = filepath.Join(folder, entry.Name())
 		var found []*build.Result
 		var failed error
@@ -76,9 +86,9 @@ func inspectFile(request build.Request, named bool) ([]*build.Result, error) {
 	}
 	file, found := manifest.Read(request.Path, data, !named)
 	if file != nil {
-		found.Add(file.Check(request.Kubernetes, request.OS)...)
+		found.Add(check.File(request.Ctx(), file, request.Kubernetes, request.OS)...)
 	} else if len(found) == 0 {
 		return nil, nil
 	}
-	return []*build.Result{{Spec: request.Path, Findings: found.Merged()}}, nil
+	return []*build.Result{{Spec: request.Path, Findings: found.Merged()}}, request.Ctx().Err()
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
@@ -151,7 +152,7 @@ scheduler: {extraVolumes: [{name: kubeconfig, hostPath: /etc/kubernetes, mountPa
 		files[replay.APIServer+".1.yaml"] += external
 		for name, pod := range staticPodsOf(t, version, writeFiles(t, files)) {
 			file, _ := manifest.Read(name, []byte(files[name+".yaml"]), false)
-			cluster, _ := file.Replay(file.Version(), kube.Linux)
+			cluster, _ := check.Replay(file.Input(file.Version(), kube.Linux))
 			ours := cluster.Components[slices.IndexFunc(cluster.Components, func(c *replay.Component) bool { return c.Name == pod.Name })]
 			container := pod.Spec.Containers[0]
 			var want []string

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
@@ -216,7 +217,7 @@ func TestKindAgreesWithTheRules(t *testing.T) {
 				version = match[1]
 			}
 			file, at := readKindFile(t, config, version)
-			found := file.Check(at, "")
+			found := check.File(t.Context(), file, at, "")
 			nodes, complaint := kindCreate(t, config, version)
 			switch {
 			case complaint != "" && !found.HasErrors():

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
@@ -37,7 +38,7 @@ func (tr trial) refusals(t *testing.T, release string, os kube.OS) (reasons diag
 	t.Helper()
 	version, _ := kube.ParseVersion(release)
 	file, found := manifest.Read("config.json", tr.file(), false)
-	cluster, faults := file.Replay(version, os)
+	cluster, faults := check.Replay(file.Input(version, os))
 
 	// No file holds both a kubelet's own configuration and its flags, so they are put together here.
 	flags := tree.NewMap(nil)
@@ -51,7 +52,7 @@ func (tr trial) refusals(t *testing.T, release string, os kube.OS) (reasons diag
 	cluster = replay.Run(replay.Setup{Tool: replay.Standalone, Version: version, OS: os, Kubelet: cluster.Kubelet, Machines: []replay.Machine{machine}})
 
 	found.Add(faults...)
-	found.Add(view.Check(cluster)...)
+	found.Add(view.Check(t.Context(), cluster)...)
 	for _, finding := range found {
 		if finding.Rule == "rule-failed" {
 			t.Errorf("%s: %s: %s", tr, finding.Message, finding.Help)

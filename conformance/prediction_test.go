@@ -43,7 +43,7 @@ var uncompared = []string{
 
 func (p prediction) node(folder string) *replay.Node {
 	p.t.Helper()
-	i := slices.IndexFunc(p.cluster.Nodes, func(node *replay.Node) bool { return node.ID == folder })
+	i := slices.IndexFunc(p.cluster.Nodes, func(node *replay.Node) bool { return node.ID() == folder })
 	if i < 0 {
 		p.t.Fatalf("the replay has no %s", folder)
 	}

@@ -62,7 +62,7 @@ func (b *buildCommand) run(cmd *cobra.Command, path string) error {
 	}
 	progress := startProgress(cmd.ErrOrStderr(), "checking the spec")
 	defer progress.stop()
-	result, err := compiler.Compile(build.Request{Path: path, Files: source.Disk{}, Environment: b.environment})
+	result, err := compiler.Compile(build.Request{Context: cmd.Context(), Path: path, Files: source.Disk{}, Environment: b.environment})
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 
 func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{}}
-	request := build.Request{Files: files, Environment: c.environment}
+	request := build.Request{Context: cmd.Context(), Files: files, Environment: c.environment}
 	if err := request.SetPlatform(c.kubernetes, c.os); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +40,7 @@ apply the change, in order. The exit status is 0 whether or not anything changes
 			return err
 		}
 		chart.Fingerprint(after, source.Disk{})
-		before, err := compileRevision(after.Spec, *revision, cmd.ErrOrStderr())
+		before, err := compileRevision(cmd.Context(), after.Spec, *revision, cmd.ErrOrStderr())
 		if errors.Is(err, gitrepo.ErrUnknownRevision) && *revision == "HEAD" { // no commit yet
 			before = &build.Result{}
 		} else if err != nil {
@@ -60,7 +61,7 @@ apply the change, in order. The exit status is 0 whether or not anything changes
 }
 
 // compileRevision compiles a spec as it was. One that did not exist has no clusters.
-func compileRevision(file, revision string, warnings io.Writer) (*build.Result, error) {
+func compileRevision(ctx context.Context, file, revision string, warnings io.Writer) (*build.Result, error) {
 	snapshot, err := gitrepo.Revision(file, revision)
 	if err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func compileRevision(file, revision string, warnings io.Writer) (*build.Result, 
 		}
 		file = other
 	}
-	result, err := compiler.Compile(build.Request{Path: file, Files: snapshot})
+	result, err := compiler.Compile(build.Request{Context: ctx, Path: file, Files: snapshot})
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("at %s: %w", revision, err)

@@ -47,6 +47,7 @@ FIELD is a setting, or a prefix of several.`,
 
 // compileClean compiles a spec for a command that needs one without errors. It prints the findings only if there is one.
 func compileClean(cmd *cobra.Command, request build.Request) (*build.Result, error) {
+	request.Context = cmd.Context()
 	result, err := compiler.Compile(request)
 	if err == nil && result.Findings.HasErrors() {
 		err = (&printer{}).print(cmd, request.Files, result)

@@ -56,7 +56,7 @@ func (p *printer) print(cmd *cobra.Command, files source.FS, results ...*build.R
 	found := build.Findings(results)
 	options := report.Options{
 		Format: p.format, Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", Files: files,
-		Version: versionText(), Describe: describeRule, PoolOf: build.PoolOf(results...),
+		Version: versionText(), Describe: describeRule,
 	}
 	if len(found) > 0 && !p.isText() {
 		if root, ok := gitrepo.Root(found[0].File); ok {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/cli/importer"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
@@ -66,12 +67,12 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), note)
 	}
 	for _, file := range files {
-		found.Add(file.Check(imported.Version, "")...)
+		found.Add(check.File(cmd.Context(), file, imported.Version, "")...)
 	}
 	// Files that are each right may still not make a cluster together.
 	if !found.HasErrors() {
 		texts.Files[importedName] = imported.Spec
-		built, err := compiler.Compile(build.Request{Path: importedName, Files: texts})
+		built, err := compiler.Compile(build.Request{Context: cmd.Context(), Path: importedName, Files: texts})
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ var clusterDefaults = tree.MustJSON(`{
 
 // Run replays a setup.
 func Run(setup Setup) *Cluster {
-	c := &Cluster{Name: setup.Name, Tool: setup.Tool, Version: setup.Version, ProxyOS: setup.OS}
+	c := &Cluster{Subject: setup.Subject, Tool: setup.Tool, Version: setup.Version, ProxyOS: setup.OS}
 	switch {
 	case setup.Config != nil:
 		c.Config = ClusterConfig(setup.Config)

@@ -4,6 +4,7 @@
 package replay
 
 import (
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
@@ -26,9 +27,9 @@ const (
 
 // Setup is what kubeadm is given for one cluster. Documents are type-checked, in any of kubeadm's API versions.
 type Setup struct {
-	// Name is the cluster's folder, or "" for hand-written files.
-	Name string
-	Tool Tool
+	// Subject is the spec's cluster. The zero value stands for hand-written documents.
+	Subject diag.Subject
+	Tool    Tool
 	// Version is that of the nodes' binaries.
 	Version kube.Version
 	// Config is the ClusterConfiguration. Without it the cluster is unknown, as for a lone join file.
@@ -42,10 +43,9 @@ type Setup struct {
 
 // Machine is what one run of kubeadm init or join is given.
 type Machine struct {
-	// ID names the machine within its cluster: nodes/cp1, pools/general or kind/general.
-	ID   string
-	Pool string
-	OS   kube.OS
+	// Subject names the machine in findings. The zero value stands for a hand-written document.
+	Subject diag.Subject
+	OS      kube.OS
 	// Version is set where the machine's binaries are not of the cluster's version.
 	Version kube.Version
 	// Config is the InitConfiguration or JoinConfiguration.
@@ -75,7 +75,7 @@ type File struct {
 
 // Cluster is what a Setup comes to.
 type Cluster struct {
-	Name    string
+	Subject diag.Subject
 	Tool    Tool
 	Version kube.Version
 	// Config is the ClusterConfiguration in v1beta4's shape, with kubeadm's defaults. It is nil if unknown.
@@ -132,13 +132,11 @@ func (c *Cluster) On(node *Node) *Cluster {
 	return &own
 }
 
-// Affected names a node as a finding's Affects does. Hand-written files affect no folder.
-func (c *Cluster) Affected(node *Node) []string {
-	if c.Name == "" {
-		return nil
-	}
-	return []string{c.Name + "/" + node.ID}
-}
+// HandWritten reports whether the cluster comes from a user's own files, and not from a spec.
+func (c *Cluster) HandWritten() bool { return c.Subject.Kind == diag.Document }
+
+// ID names the machine within its cluster: nodes/cp1, pools/general or kind/general.
+func (m *Machine) ID() string { return m.Subject.Folder() }
 
 // Kubelet is one distinct kubelet.
 type Kubelet struct {

@@ -28,7 +28,7 @@ func replayNode(machine Machine, kubelets *kubeletCache) *Node {
 		Taints:    registration.Get("taints"),
 		Flags:     AsPassed(dashed("kubelet", FlagMap(registration.Get("kubeletExtraArgs"))), kubelets.cluster.Version),
 	}
-	if kubelets.cluster.Name == "" && machine.OS != kube.Windows {
+	if kubelets.cluster.HandWritten() && machine.OS != kube.Windows {
 		node.Flags = node.Flags.Rewrite(unquoted)
 	}
 	if node.Inits() || machine.Config.Get("controlPlane") != nil {

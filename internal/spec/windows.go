@@ -33,10 +33,7 @@ func (l *layers) forWindows(m *cluster.Machine) {
 	}
 	m.Kubelet, m.Args, m.CRISocket = settings.kubelet, settings.args, settings.socket
 	for _, finding := range settings.found {
-		l.found.Add(finding.Affecting(l.c.Name + "/pools/" + m.Pool.Name))
-		if m.Name != nil {
-			l.found[len(l.found)-1].Affects[0] = l.c.Name + "/" + m.Folder()
-		}
+		l.found.Add(finding.Affecting(m.In(l.c.Name)))
 	}
 }
 

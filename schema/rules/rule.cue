@@ -43,7 +43,9 @@ rules: [=~"^[a-z0-9]+(-[a-z0-9]+)*$"]: #Rule
 	message!:  string
 	help!:     string
 	severity?: #Severity
-	// The text that mends the span, for an editor's quick fix.
+	// Other inputs that take part in the mistake. One that nobody wrote is left out.
+	related?: [...{at!: string | [...string | int], message!: string}]
+	// The value or key that belongs at the span, in YAML. It becomes the finding's fix.
 	fix?: string
 	// Replaces help and fix by "did you mean", if one candidate is near.
 	suggest?: {word!: string, among!: [...string]}

@@ -58,8 +58,13 @@ func kubeletFlags(m *cluster.Machine) *tree.Node {
 	return m.Args
 }
 
-// Beside sets the findings about a twin against those about the real machines. One that they share is worded
-// alike, so that it is reported once; one that the twin has alone says so.
+var twinOnly = diag.Caveat{
+	Where: "in the kind twin",
+	Help:  "or change the twin under `kindCluster`, or leave `kind` out of `targets`",
+}
+
+// Beside compares the twin's findings with those on the real machines. A finding that both have takes the
+// machines' words, so that it is reported once. One that only the twin has says so.
 func Beside(machines, twin diag.List) diag.List {
 	type place struct {
 		rule, file   string
@@ -74,10 +79,9 @@ func Beside(machines, twin diag.List) diag.List {
 		switch same, ok := shared[at(d)]; {
 		case ok && said[d.Message]:
 		case ok && (same.Severity == diag.Error || d.Severity != diag.Error):
-			twin[i] = same.Affecting(d.Affects...)
+			twin[i] = same.Affecting(d.Subjects...)
 		default:
-			twin[i].Message = "in the kind twin, " + d.Message
-			twin[i].Help += "; or change the twin under `kindCluster`, or leave `kind` out of `targets`"
+			twin[i].Caveat = twinOnly
 		}
 	}
 	return twin

@@ -64,10 +64,8 @@ func Emit(c *cluster.Cluster) ([]artifact.File, diag.List) {
 	for _, field := range passedOn {
 		config = config.With(field, t.own.Get(field).OrNil())
 	}
-	for i := range t.found {
-		t.found[i].Affects = []string{c.Name + "/kind"}
-	}
-	return artifact.Under("kind", append([]artifact.File{artifact.YAML("kind.yaml", config)}, t.folders...)), t.found
+	files := append([]artifact.File{artifact.YAML("kind.yaml", config)}, t.folders...)
+	return artifact.Under("kind", files), t.found.OrAffecting(diag.Subject{Kind: diag.Twin, Cluster: c.Name})
 }
 
 func (t *twin) checkPools() {

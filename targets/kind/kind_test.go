@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -122,9 +123,9 @@ func checkWrittenFile(t *testing.T, result *build.Result, twin *tree.Node) {
 			continue
 		}
 		read, _ := manifest.Read(file.Path, file.Data, false)
-		replayed, _ := read.Replay(read.Version(), kube.Linux)
+		replayed, _ := check.Replay(read.Input(read.Version(), kube.Linux))
 		again := runs(replayed)
-		if found := read.Check(kube.Version{}, ""); found.HasErrors() || !tree.Equal(again.Get("proxy"), twin.Get("proxy")) ||
+		if found := check.File(t.Context(), read, kube.Version{}, ""); found.HasErrors() || !tree.Equal(again.Get("proxy"), twin.Get("proxy")) ||
 			!tree.Equal(again.Get("config"), twin.Get("config")) {
 			t.Errorf("%v\nread back: %s\n  emitted: %s", found, again.Without("nodes"), twin.Without("nodes"))
 		}
@@ -152,12 +153,12 @@ func TestRepeatedFlags(t *testing.T) {
 
 func TestFindingsBesideKubeadm(t *testing.T) {
 	shared := compile(t, "1.34.3", "kubelet: {clusterDNS: [10.100.0.10]}").Findings
-	if len(shared) != 1 || len(shared[0].Affects) != 2 {
+	if len(shared) != 1 || len(shared[0].Subjects) != 2 {
 		t.Errorf("want one finding for both targets, got %+v", shared)
 	}
 	// The service range is where kind puts its pods.
 	alone := compile(t, "1.34.3", "network: {services: 10.244.0.0/16}").Findings
-	if len(alone) != 1 || !strings.HasPrefix(alone[0].Message, "in the kind twin") || !strings.Contains(alone[0].Help, "`targets`") {
+	if len(alone) != 1 || !strings.HasPrefix(alone[0].Text(), "in the kind twin") || !strings.Contains(alone[0].Advice(), "`targets`") {
 		t.Errorf("want one finding that names the twin, got %+v", alone)
 	}
 }

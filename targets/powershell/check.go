@@ -16,7 +16,7 @@ import (
 func Check(c *cluster.Cluster) diag.List {
 	var found diag.List
 	var order []*tree.Node
-	affected := map[*tree.Node][]string{}
+	affected := map[*tree.Node][]diag.Subject{}
 	for machine := range c.Machines() {
 		if machine.Pool.OS != kube.Windows {
 			continue
@@ -24,7 +24,7 @@ func Check(c *cluster.Cluster) diag.List {
 		if affected[machine.Windows] == nil {
 			order = append(order, machine.Windows)
 		}
-		affected[machine.Windows] = append(affected[machine.Windows], c.Name+"/"+machine.Folder())
+		affected[machine.Windows] = append(affected[machine.Windows], machine.In(c.Name))
 	}
 	for _, settings := range order {
 		for _, d := range checkSettings(c, settings) {

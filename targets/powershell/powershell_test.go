@@ -107,8 +107,8 @@ func TestCheck(t *testing.T) {
 		var got []string
 		for _, d := range Check(windowsCluster(test.kubernetes, test.settings)) {
 			got = append(got, fmt.Sprint(d.Severity, " ", d.Rule))
-			if !slices.Equal(d.Affects, []string{"prod/pools/win", "prod/nodes/win1", "prod/nodes/win2"}) {
-				t.Errorf("%s affects %v", d.Rule, d.Affects)
+			if !slices.Equal(d.Record().Affects, []string{"prod/nodes/win1", "prod/nodes/win2", "prod/pools/win"}) {
+				t.Errorf("%s affects %v", d.Rule, d.Subjects)
 			}
 		}
 		if strings.Join(got, ", ") != test.want {

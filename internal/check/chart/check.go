@@ -2,6 +2,7 @@
 package chart
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -20,7 +21,7 @@ import (
 )
 
 // Check returns the findings on the cluster's releases. Charts are read through files, and never from the network.
-func Check(c *cluster.Cluster, files source.FS) diag.List {
+func Check(ctx context.Context, c *cluster.Cluster, files source.FS) diag.List {
 	if c.Spec.Get("charts").Len() == 0 {
 		return nil
 	}
@@ -30,13 +31,16 @@ func Check(c *cluster.Cluster, files source.FS) diag.List {
 	charts := map[string]loadedChart{}
 	var rendered []*release
 	for _, spec := range specified {
+		if ctx.Err() != nil {
+			break
+		}
 		r := &release{Release: spec, cluster: c, fleet: fleet, files: files}
 		if _, loaded := charts[r.Key]; !loaded {
 			charts[r.Key] = r.load()
 		}
 		r.chart = charts[r.Key].chart
 		for _, finding := range slices.Concat(charts[r.Key].found, r.check()) {
-			found.Add(finding.Affecting(r.affects()))
+			found.Add(finding.Affecting(r.subject()))
 		}
 		if r.result != nil {
 			rendered = append(rendered, r)
@@ -58,7 +62,9 @@ type release struct {
 	trials int
 }
 
-func (r *release) affects() string { return r.cluster.Name + "/helm/" + r.Name }
+func (r *release) subject() diag.Subject {
+	return diag.Subject{Kind: diag.Release, Cluster: r.cluster.Name, Name: r.Name}
+}
 
 func (r *release) check() diag.List {
 	found := r.ambiguousValues()

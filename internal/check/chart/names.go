@@ -77,7 +77,7 @@ func idleVariants(c *cluster.Cluster) diag.List {
 		for os, variant := range entry.Get("os").All() {
 			if !variant.Is(tree.Unknown) && !helm.HasNodes(c, kube.OS(os)) {
 				found.Add(diag.Notef("release-without-nodes", "`%s` gets no release for `%s`, which no pool runs", key, os).
-					AtKey(variant).Helpf("nothing to do, unless a pool with `os: %s` is missing", os).Affecting(c.Name))
+					AtKey(variant).Helpf("nothing to do, unless a pool with `os: %s` is missing", os).Affecting(diag.OfCluster(c.Name)))
 			}
 		}
 	}
@@ -138,7 +138,7 @@ func (r *release) collision(owner *release, objects []render.Object) diag.Diagno
 		list += fmt.Sprintf(" and %d more", len(objects)-shown)
 	}
 	d := diag.Errorf("releases-share-object", "the releases `%s` and `%s` both render %s; %s", owner.Name, r.Name, list, effect).
-		AtKey(cmp.Or(r.Variant, r.Entry)).Affecting(owner.affects(), r.affects()).
+		AtKey(cmp.Or(r.Variant, r.Entry)).Affecting(owner.subject(), r.subject()).
 		Helpf("switch these objects off in one release, or give them other names")
 	d.Severity = severity
 	if owner.Key == r.Key {

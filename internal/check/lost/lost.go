@@ -26,10 +26,10 @@ func Machines(c *cluster.Cluster) func(*replay.Node) *cluster.Machine {
 		byID[machine.Folder()], byPool[machine.Pool.Name] = machine, machine.Pool.Unnamed
 	}
 	return func(node *replay.Node) *cluster.Machine {
-		if machine := byID[node.ID]; machine != nil {
+		if machine := byID[node.ID()]; machine != nil {
 			return machine
 		}
-		return byPool[node.Pool]
+		return byPool[node.Subject.Pool]
 	}
 }
 
@@ -52,7 +52,7 @@ func Settings(c *cluster.Cluster, replayed *replay.Cluster) (found diag.List) {
 			known[key] = findings
 		}
 		for _, finding := range findings {
-			found.Add(finding.Affecting(replayed.Affected(node)...))
+			found.Add(finding.Affecting(node.Subject))
 		}
 	}
 	return found
@@ -85,7 +85,8 @@ func lostSetting(name string, want, got, field *tree.Node) diag.Diagnostic {
 	finding := diag.Errorf("setting-lost", "`%s` is `%s` here, but the kubelet would run %s", name, encode.Flow(want), runs).At(want)
 	switch {
 	case cause.InFile():
-		return finding.Helpf("`%s` (line %d) wins over it: remove one of them", cause.Path, cause.Value.Line)
+		return finding.Helpf("`%s` (line %d) wins over it: remove one of them", cause.Path, cause.Value.Line).
+			Relate(cause, "this wins over it")
 	case want.Str() == "" || strings.Trim(want.Str(), "0hms") == "":
 		return finding.Helpf("the kubelet takes an empty or zero value for an omitted one: give another value, or remove it")
 	case cause != nil:
@@ -111,7 +112,7 @@ func Decodable(replayed *replay.Cluster) error {
 			decode = yaml.Unmarshal
 		}
 		if err := decode(encode.YAML(file), &v1beta1.KubeletConfiguration{}); err != nil {
-			return fmt.Errorf("a fault in nodecfg: the kubelet could not read the configuration of %s/%s: %w", replayed.Name, node.ID, err)
+			return fmt.Errorf("a fault in nodecfg: the kubelet could not read the configuration of %s: %w", node.Subject, err)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package policy
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -23,13 +24,13 @@ import (
 const root = "node"
 
 // Check applies a cluster's policies to its machines, or to its kind twin if it has no kubeadm target.
-func Check(built *build.Cluster, files source.FS) (found diag.List) {
+func Check(ctx context.Context, built *build.Cluster, files source.FS) (found diag.List) {
 	pools := map[string]*tree.Origin{}
 	for _, pool := range built.Pools {
 		pools[pool.Name] = pool.Unnamed.Origin
 	}
 	for _, entry := range built.Spec.Get("policies").List() {
-		if !entry.IsScalar() {
+		if !entry.IsScalar() || ctx.Err() != nil {
 			continue
 		}
 		file, faults := constraint.Open(files, entry, root)
@@ -73,7 +74,7 @@ func (p policy) check() (found diag.List) {
 			outcomes[key] = outcome
 		}
 		for _, violation := range outcome.Violations {
-			found.Add(p.finding(violation, view, node).Affecting(p.cluster.Affected(node)...))
+			found.Add(p.finding(violation, view, node).Affecting(node.Subject))
 		}
 	}
 	return found
@@ -84,11 +85,11 @@ func (p policy) check() (found diag.List) {
 func (p policy) view(node *replay.Node) *tree.Node {
 	text := func(value string) *tree.Node { return tree.NewString(value, nil) }
 	view := tree.NewMap(nil,
-		tree.F("cluster", text(p.cluster.Name)),
+		tree.F("cluster", text(p.cluster.Subject.Cluster)),
 		tree.F("kubernetes", tree.NewString(p.cluster.Version.String(), p.version)),
 		tree.F("os", text(string(node.OS))),
 		tree.F("role", text(node.Role)),
-		tree.F("pool", text(node.Pool)),
+		tree.F("pool", text(node.Subject.Pool)),
 		tree.F("kubelet", node.Kubelet.Effective),
 		tree.F("flags", cmp.Or(replay.SingleValues(node.Kubelet.Flags), tree.NewMap(nil))),
 		tree.F("labels", cmp.Or(node.Labels, tree.NewMap(nil))),
@@ -144,7 +145,8 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 	}
 	if len(violation.Path) < 2 || violation.Path[0] != root {
 		return diag.Errorf("policy-violation", "these nodes fail the check `%s` of the policy (%s)", strings.Join(violation.Path, "."), where).
-			AtOrigin(p.pools[node.Pool]).Helpf("%s", cmp.Or(violation.Reason, "change their settings, or the policy"))
+			AtOrigin(p.pools[node.Subject.Pool]).Helpf("%s", cmp.Or(violation.Reason, "change their settings, or the policy")).
+			Relate(violation.Origin, "the policy's check")
 	}
 	field := violation.Path[1:]
 	name, value := strings.Join(field, "."), view.Get(field...)
@@ -160,7 +162,7 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 	if value.From().Written() != nil {
 		finding = finding.At(value).Replace(violation.Only)
 	} else {
-		finding, help = finding.AtOrigin(p.pools[node.Pool]), "set it for these nodes, or change the policy"
+		finding, help = finding.AtOrigin(p.pools[node.Subject.Pool]), "set it for these nodes, or change the policy"
 	}
 	if !value.From().InFile() {
 		finding.Replacement = ""
@@ -168,5 +170,5 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 	if violation.Reason != "" {
 		help += "; the policy says: " + violation.Reason
 	}
-	return finding.Helpf("%s", help)
+	return finding.Helpf("%s", help).Relate(violation.Origin, "the policy's constraint")
 }

@@ -35,11 +35,9 @@ func Preview(built *build.Cluster) diag.List {
 		p.gateDefaults(built.Spec.Get("featureGates"))
 	}
 	for i := range p.found {
-		if p.found[i] = p.found[i].At(written); p.found[i].Affects == nil {
-			p.found[i].Affects = []string{built.Name}
-		}
+		p.found[i] = p.found[i].At(written)
 	}
-	return p.found
+	return p.found.OrAffecting(diag.OfCluster(built.Name))
 }
 
 type preview struct {
@@ -70,7 +68,7 @@ func (p *preview) proxyDefaults(c *replay.Cluster) {
 }
 
 // compare notes each value that nobody wrote and that both releases have, but differently.
-func (p *preview) compare(owner, key string, before, after *tree.Node, affects []string) {
+func (p *preview) compare(owner, key string, before, after *tree.Node, affects []diag.Subject) {
 	for path, value := range after.Leaves() {
 		old := before.Get(path...)
 		newSignal := old == nil && path[0] == "evictionHard"

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"context"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -17,7 +18,8 @@ import (
 const nodesPerTask = 256
 
 // Check runs every rule on a cluster. The result does not depend on the number of cores.
-func Check(c *replay.Cluster) diag.List {
+// Once ctx is cancelled, the result is incomplete.
+func Check(ctx context.Context, c *replay.Cluster) diag.List {
 	shared := clusterFacts(c)
 	tasks := []func() diag.List{
 		func() diag.List { return checkCluster(c, shared) },
@@ -41,7 +43,9 @@ func Check(c *replay.Cluster) diag.List {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, task := range tasks {
 		group.Go(func() error {
-			results[i] = task()
+			if ctx.Err() == nil {
+				results[i] = task()
+			}
 			return nil
 		})
 	}
@@ -58,7 +62,7 @@ type Group struct {
 	*replay.Kubelet
 	// First stands for the group.
 	First   *replay.Node
-	Affects []string
+	Affects []diag.Subject
 }
 
 // Kubelets groups a cluster's nodes, in order of first appearance.
@@ -70,7 +74,7 @@ func Kubelets(c *replay.Cluster) []*Group {
 			index[node.Kubelet] = &Group{Kubelet: node.Kubelet, First: node}
 			groups = append(groups, index[node.Kubelet])
 		}
-		index[node.Kubelet].Affects = append(index[node.Kubelet].Affects, c.Affected(node)...)
+		index[node.Kubelet].Affects = append(index[node.Kubelet].Affects, node.Subject)
 	}
 	return groups
 }
@@ -80,11 +84,9 @@ func subject(c *replay.Cluster, scope string, shared *tree.Node, fields ...tree.
 	s := rules.Subject{Scope: scope, Version: c.Version, Anchor: c.Config.From()}
 	s.View = tree.NewMap(nil, append(fields,
 		tree.F("tool", text(string(c.Tool))),
-		tree.F("fromSpec", tree.NewBool(c.Name != "", nil)),
+		tree.F("fromSpec", tree.NewBool(!c.HandWritten(), nil)),
 		tree.F("cluster", shared))...)
-	if c.Name != "" {
-		s.Affects = []string{c.Name}
-	}
+	s.Affects = []diag.Subject{c.Subject}
 	return s
 }
 

@@ -107,7 +107,7 @@ func machineFacts(c *replay.Cluster) []tree.Field {
 	var planes []*replay.Node
 	count, families := 0, map[int]*tree.Node{}
 	for _, node := range c.Nodes {
-		if node.Alternate || c.Tool == replay.Kubeadm && c.Name != "" && node.Name == nil && node.Role == replay.Worker {
+		if node.Alternate || c.Tool == replay.Kubeadm && !c.HandWritten() && node.Name == nil && node.Role == replay.Worker {
 			continue
 		}
 		if count++; node.Role != replay.ControlPlane {

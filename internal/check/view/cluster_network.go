@@ -184,7 +184,7 @@ func addressClashes(c *replay.Cluster, shared *tree.Node) []tree.Field {
 			case !ip.IsGlobalUnicast():
 			case owners[ip] == nil:
 				owners[ip], distinct = node, append(distinct, address)
-			case owners[ip].ID != node.ID && !node.Alternate && len(repeats) < mostRepeats:
+			case owners[ip].Subject != node.Subject && !node.Alternate && len(repeats) < mostRepeats:
 				repeats = append(repeats, tree.NewMap(nil, tree.F("address", address), tree.F("owner", text(describe(owners[ip])))))
 			}
 		}

@@ -101,7 +101,7 @@ func (p staticPod) withSource(facts *tree.Node, file string) *tree.Node {
 			tree.F("readOnly", tree.NewBool(volume.Get("readOnly").True(), nil)), tree.F("pathType", text(volume.Get("pathType").Str()))))
 	}
 	name, ours := strings.CutPrefix(onHost, cluster.HostOf(kube.Linux).Files()+"/")
-	if !ours || p.cluster.Name == "" || len(p.planes) == 0 {
+	if !ours || p.cluster.HandWritten() || len(p.planes) == 0 {
 		return facts
 	}
 	shipped, others := tree.NewMap(nil, tree.F("name", text(name)), tree.F("found", tree.NewBool(false, nil))), tree.NewList(nil)

@@ -5,33 +5,12 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
-// File is a hand-written kubeadm, kubelet or kube-proxy file.
-type File struct {
-	Version   kube.Version
-	OS        kube.OS
-	Documents []Document
-	// Commands are the kubeadm commands that find their own document in the file.
-	Commands []string
-}
-
-// Document is one document of a File.
-type Document struct {
-	Written *tree.Node
-	// Foreign marks a document of some other program.
-	Foreign bool
-	// APIVersion and Kind are what the header should be, and Checked is the document by that type.
-	// They are empty if that cannot be told.
-	APIVersion, Kind string
-	Checked          *tree.Node
-	// Served and ServedKinds describe the apiVersion as written, if it is known. Only kubeadm's has a Served.
-	Served      *kube.Span
-	ServedKinds []string
-}
-
-// CheckFile runs the rules on a file's documents as such, and on those of upgrade and reset, which no replay reads.
-func CheckFile(file File) (found diag.List) {
+// checkHeaders runs the rules on the `apiVersion` and `kind` of a hand-written file's documents. It also checks the
+// documents of `kubeadm upgrade` and `kubeadm reset`, which the replay does not read.
+func checkHeaders(file *manifest.KubeadmFile) (found diag.List) {
 	var kinds []string
 	for _, document := range file.Documents {
 		kinds = append(kinds, document.Kind)
@@ -40,7 +19,7 @@ func CheckFile(file File) (found diag.List) {
 	var firstAPI *tree.Node
 	firstLine := map[string]*tree.Node{}
 	for _, document := range file.Documents {
-		view := tree.Merge(shared, document.view())
+		view := tree.Merge(shared, documentView(document))
 		if kind := document.Written.Get("kind").Str(); kind != "" && (!document.Foreign || len(file.Commands) > 0) {
 			if view = view.With("earlierLine", firstLine[kind]); firstLine[kind] == nil {
 				firstLine[kind] = tree.NewInt(document.Written.Get("kind").Origin.Value.Line, nil)
@@ -51,16 +30,23 @@ func CheckFile(file File) (found diag.List) {
 				firstAPI = text(document.APIVersion)
 			}
 		}
-		found.Add(rules.Check(rules.Subject{Scope: "document", Version: file.Version, OS: file.OS, View: view, Anchor: document.Written.Origin})...)
+		found.Add(checkDocument("document", file, document, view)...)
 		found.Add(checkMaintenance(file, document)...)
 	}
 	return found
 }
 
+func checkDocument(scope string, file *manifest.KubeadmFile, document manifest.Document, view *tree.Node) diag.List {
+	return rules.Check(rules.Subject{
+		Scope: scope, Version: file.Version, OS: file.OS, View: view, Anchor: document.Written.Origin,
+		Affects: []diag.Subject{{Kind: diag.Document, Name: document.Kind}},
+	})
+}
+
 // bodyFields names the field of the view that holds each kind's body.
 var bodyFields = map[string]string{"ClusterConfiguration": "cluster", "UpgradeConfiguration": "upgrade", "ResetConfiguration": "reset"}
 
-func (d Document) view() *tree.Node {
+func documentView(d manifest.Document) *tree.Node {
 	view := tree.NewMap(nil, tree.F("foreign", onlyIf(d.Foreign)), tree.F("servedKinds", tree.NewStrings(nil, d.ServedKinds...).OrNil()))
 	missing := tree.NewList(nil)
 	for _, key := range []string{"apiVersion", "kind"} {
@@ -96,13 +82,13 @@ func spanView(span kube.Span) *tree.Node {
 
 // checkMaintenance gives the settings of upgrade and reset the places that they have in init and join,
 // so that the same rules of the node scope check them.
-func checkMaintenance(file File, document Document) (found diag.List) {
+func checkMaintenance(file *manifest.KubeadmFile, document manifest.Document) (found diag.List) {
 	check := func(command string, settings *tree.Node) {
 		view := tree.NewMap(nil,
 			tree.F("command", text(command)),
 			tree.F("config", settings.With("nodeRegistration", settings)),
 			tree.F("timeouts", document.Checked.Get("timeouts")))
-		found.Add(rules.Check(rules.Subject{Scope: "node", Version: file.Version, OS: file.OS, View: view, Anchor: document.Written.Origin})...)
+		found.Add(checkDocument("node", file, document, view)...)
 	}
 	switch document.Kind {
 	case "ResetConfiguration":

@@ -5,30 +5,19 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
-	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
-// KindFile is a kind file, hand-written or emitted.
-type KindFile struct {
-	// Document is the cluster, and Others what follows it in the file. Preceded says that it is not the first.
-	Document *tree.Node
-	Others   []*tree.Node
-	Preceded bool
-	Version  kube.Version
-	Source   kindreplay.Source
-	// Cluster names the spec's cluster that the file is the twin of, if any.
-	Cluster string
-	// BesideKubeadm says that this cluster is built for real machines too.
-	BesideKubeadm bool
-}
+// kindFile is a kind file under check.
+type kindFile struct{ *manifest.KindFile }
 
-func (f KindFile) check(facts tree.Field) diag.List {
-	s := rules.Subject{Scope: "kind", Version: f.Version, OS: kube.Linux, Anchor: f.Document.Origin}
-	s.View = tree.NewMap(nil, facts, kindTruth("fromSpec", f.Cluster != ""), kindTruth("besideKubeadm", f.BesideKubeadm))
-	if f.Cluster != "" {
-		s.Affects = []string{f.Cluster + "/kind"}
-	}
-	return rules.Check(s)
+func (f kindFile) check(facts tree.Field) diag.List {
+	return rules.Check(rules.Subject{
+		Scope: "kind", Version: f.Version, OS: kube.Linux, Anchor: f.Document.Origin,
+		Affects: []diag.Subject{f.Subject()},
+		View: tree.NewMap(nil, facts,
+			kindTruth("fromSpec", f.Twin != nil), kindTruth("besideKubeadm", f.Twin != nil && f.Twin.BesideKubeadm)),
+	})
 }
 
 // kindFacts collects facts that each stand at a value, once each however many nodes share the value.

@@ -12,8 +12,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
 )
 
-// CheckFields runs the rules on kind's own fields, given the result of kindreplay.Load.
-func (f KindFile) CheckFields(config *tree.Node) diag.List {
+// checkFields runs the rules on kind's own fields.
+func (f kindFile) checkFields() diag.List {
+	config := f.Config
 	var others kindFacts
 	for _, document := range f.Others {
 		others.add(document, kindWord("kind", document.Get("kind").Str()), kindWord("apiVersion", document.Get("apiVersion").Str()))

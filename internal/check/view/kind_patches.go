@@ -12,9 +12,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
 )
 
-// CheckReplay runs the rules on what became of the file's patches. The nodes of result are those of c, in order;
+// checkReplay runs the rules on what became of the file's patches. The nodes of result are those of c, in order;
 // it is nil if there is no control plane.
-func (f KindFile) CheckReplay(c *kindreplay.Cluster, result *replay.Cluster) diag.List {
+func (f kindFile) checkReplay(c *kindreplay.Cluster, result *replay.Cluster) diag.List {
 	var drops, overwrites kindFacts
 	for _, drop := range c.Drops {
 		drops.add(drop.At, kindWord("reason", drop.Reason), kindWord("field", drop.Field))

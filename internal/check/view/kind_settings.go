@@ -29,7 +29,7 @@ func (r *reliances) expect(name string, value *tree.Node, expected string) {
 	}
 }
 
-func (f KindFile) reliedOn(c *kindreplay.Cluster, result *replay.Cluster) *kindFacts {
+func (f kindFile) reliedOn(c *kindreplay.Cluster, result *replay.Cluster) *kindFacts {
 	var r reliances
 	r.ofCluster(c, result)
 	r.ofEndpoint(c, result.Config.Get("controlPlaneEndpoint"))

@@ -2,7 +2,6 @@ package view
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -15,12 +14,16 @@ func checkKubelet(c *replay.Cluster, group *Group, shared *tree.Node) diag.List 
 	s := subject(c, "kubelet", shared, append(kubeletFacts(c, group, settings),
 		tree.F("kubelet", group.Effective),
 		tree.F("flags", group.Flags),
-		tree.F("oneMachine", tree.NewBool(namesOneMachine(group.Affects), nil)),
+		tree.F("oneMachine", tree.NewBool(isOneMachine(group.Affects), nil)),
 		tree.F("role", text(group.First.Role)))...)
 	s.OS, s.Anchor, s.Affects = group.OS, group.First.Anchor, group.Affects
-	found := rules.Check(s)
+	// The rules speak of fields, also where a flag has set the field.
+	fields := s
+	for _, setting := range settings {
+		fields.Aliases = append(fields.Aliases, rules.Alias{Name: setting.Field, Written: "--" + setting.Flag})
+	}
+	found := rules.Check(fields)
 	for i := range found {
-		found[i].Message = nameFlags(found[i].Message, settings)
 		if group.Unsure && found[i].Severity == diag.Error {
 			found[i].Severity = diag.Warning
 		}
@@ -29,16 +32,9 @@ func checkKubelet(c *replay.Cluster, group *Group, shared *tree.Node) diag.List 
 	return found
 }
 
-func namesOneMachine(folders []string) bool {
-	return len(folders) > 0 && strings.Contains(folders[0], "/nodes/") && !slices.ContainsFunc(folders, func(other string) bool { return other != folders[0] })
-}
-
-// nameFlags adds the user's own word to a message: rules speak of fields, also where a flag set the field.
-func nameFlags(message string, settings []replay.FlagSetting) string {
-	for _, setting := range settings {
-		if field, flag := "`"+setting.Field+"`", "`--"+setting.Flag+"`"; !strings.Contains(message, flag) {
-			message = strings.Replace(message, field, field+" ("+flag+")", 1)
-		}
-	}
-	return message
+// isOneMachine reports whether the subjects are all the same named node. A control plane is listed twice,
+// for its init file and its join file.
+func isOneMachine(subjects []diag.Subject) bool {
+	isOther := func(other diag.Subject) bool { return other != subjects[0] }
+	return len(subjects) > 0 && subjects[0].Kind == diag.Node && !slices.ContainsFunc(subjects, isOther)
 }

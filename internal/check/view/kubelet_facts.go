@@ -136,7 +136,7 @@ func changedSettings(group *Group, defaults *tree.Node) *tree.Node {
 // lostSettings finds the values of a hand-written file that never take effect, by what replaces them.
 // A flag is the usual way to give one node another value, so what it replaces is not lost.
 func lostSettings(c *replay.Cluster, group *Group, flagged *tree.Node) *tree.Node {
-	if c.Name != "" { // package lost reports those of a spec
+	if !c.HandWritten() { // package lost reports those of a spec
 		return nil
 	}
 	show := func(value *tree.Node) string { return cmp.Or(value.Str(), value.String()) }

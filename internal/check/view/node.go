@@ -16,7 +16,7 @@ func checkNode(c *replay.Cluster, node *replay.Node, shared *tree.Node) diag.Lis
 	s := subject(c, "node", shared, slices.Concat([]tree.Field{
 		tree.F("config", node.Config),
 		tree.F("command", commands[node.Config.Get("kind").Str()]),
-		tree.F("handWritten", onlyIf(c.Name == "" && c.Tool == replay.Kubeadm)),
+		tree.F("handWritten", onlyIf(c.HandWritten() && c.Tool == replay.Kubeadm)),
 		tree.F("role", text(node.Role)),
 		tree.F("timeouts", timeouts(node.Config)),
 		tree.F("flags", node.Flags),
@@ -24,7 +24,7 @@ func checkNode(c *replay.Cluster, node *replay.Node, shared *tree.Node) diag.Lis
 		tree.F("kubeletKnown", tree.NewBool(node.Kubelet.File != nil && !node.Kubelet.Unsure, nil)),
 		tree.F("prepareNode", tree.NewBool(node.ServiceFlags != nil, nil)),
 	}, nameFacts(node), labelFacts(node), addressFacts(node), taintFacts(node), flagFacts(c, node))...)
-	s.OS, s.Anchor, s.Affects = node.OS, node.Anchor, c.Affected(node)
+	s.OS, s.Anchor, s.Affects = node.OS, node.Anchor, []diag.Subject{node.Subject}
 	return rules.Check(s)
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nodecfg/nodecfg/internal/check/view"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
@@ -17,7 +18,7 @@ var written = &tree.Origin{File: "nodecfg.yaml", Value: tree.Span{Line: 1, Colum
 // fleet replays workers that differ in name, addresses, labels and taints. Every other one runs Windows.
 func fleet(count int, pods string) *replay.Cluster {
 	setup := replay.Setup{
-		Name: "prod", Tool: replay.Kubeadm, Version: kube.Version{Minor: 34, Patch: 3},
+		Subject: diag.OfCluster("prod"), Tool: replay.Kubeadm, Version: kube.Version{Minor: 34, Patch: 3},
 		Config: tree.MustJSON(`{"networking": {"podSubnet": "`+pods+`", "serviceSubnet": "172.16.0.0/16"}}`, written),
 	}
 	systems := []kube.OS{kube.Linux, kube.Windows}
@@ -28,15 +29,15 @@ func fleet(count int, pods string) *replay.Cluster {
 			"nodeRegistration": {"name": "node-%[1]d", "taints": [{"key": "slot-%[1]d", "value": "v%[1]d", "effect": "NoSchedule"}],
 				"kubeletExtraArgs": {"node-ip": "100.64.%[2]d.%[3]d,2001:db8::%[1]x", "node-labels": "rack-%[1]d=a,node.kubernetes.io/slot=s%[1]d"}}}`,
 			i+1, i/250, i%250+1), written).WithPath([]string{"nodeRegistration", "criSocket"}, sockets.Items[i%2])
-		setup.Machines = append(setup.Machines, replay.Machine{ID: fmt.Sprint("nodes/node-", i+1), OS: systems[i%2], Config: config, Anchor: written})
+		setup.Machines = append(setup.Machines, replay.Machine{Subject: diag.Subject{Kind: diag.Node, Cluster: "prod", Name: fmt.Sprint("node-", i+1)}, OS: systems[i%2], Config: config, Anchor: written})
 	}
 	return replay.Run(setup)
 }
 
 func TestSoundNodesCostNoEvaluation(t *testing.T) {
-	view.Check(fleet(2, "10.0.0.0/8"))
+	view.Check(t.Context(), fleet(2, "10.0.0.0/8"))
 	before := rules.Evaluations()
-	for _, d := range view.Check(fleet(500, "10.0.0.0/8")) {
+	for _, d := range view.Check(t.Context(), fleet(500, "10.0.0.0/8")) {
 		if scope := rules.Lookup(d.Rule).Scope; scope == "node" || scope == "cluster" {
 			t.Errorf("unexpected: %v", d)
 		}
@@ -53,7 +54,7 @@ func TestSoundNodesCostNoEvaluation(t *testing.T) {
 
 func TestOneFindingServesAllNodesInARange(t *testing.T) {
 	var messages []string
-	for _, d := range view.Check(fleet(300, "100.64.0.0/10")) {
+	for _, d := range view.Check(t.Context(), fleet(300, "100.64.0.0/10")) {
 		if d.Rule == "node-address-in-cluster-range" {
 			messages = append(messages, d.Message)
 		}
@@ -67,6 +68,6 @@ func TestOneFindingServesAllNodesInARange(t *testing.T) {
 func BenchmarkCheck5000Nodes(b *testing.B) {
 	cluster := fleet(5000, "10.0.0.0/8")
 	for b.Loop() {
-		view.Check(cluster)
+		view.Check(b.Context(), cluster)
 	}
 }

@@ -80,7 +80,7 @@ func proxyAbsence(c *replay.Cluster) *tree.Node {
 
 // mayServeWindows is true where a Windows kube-proxy may read the cluster's configuration too.
 func mayServeWindows(c *replay.Cluster) bool {
-	return c.Tool == replay.Kubeadm && c.Name == "" || c.Tool == replay.Kind && c.Name != "" ||
+	return c.Tool == replay.Kubeadm && c.HandWritten() || c.Tool == replay.Kind && !c.HandWritten() ||
 		slices.ContainsFunc(c.Nodes, func(node *replay.Node) bool { return node.OS == kube.Windows })
 }
 

@@ -49,7 +49,7 @@ func Explain(result *build.Result, id, field string) (*Machine, error) {
 		return nil, err
 	}
 	m := &Machine{
-		Cluster: built.Name, Machine: node.ID, Pool: node.Pool, OS: string(node.OS), Kubernetes: built.Version.String(),
+		Cluster: built.Name, Machine: node.ID(), Pool: node.Subject.Pool, OS: string(node.OS), Kubernetes: built.Version.String(),
 		Settings: []Setting{}, LeftOut: []Setting{},
 	}
 	machine := lost.Machines(built.Cluster)(node)
@@ -123,9 +123,9 @@ func find(result *build.Result, id string) (*build.Cluster, *replay.Cluster, *re
 	for _, built := range result.Clusters {
 		for i, replayed := range built.Replays {
 			for _, node := range replayed.Nodes {
-				ids = append(ids, node.ID)
+				ids = append(ids, node.ID())
 				// A cluster that is only a kind twin has pools all the same.
-				matches := node.ID == id || i == 0 && replayed.Tool == replay.Kind && id == "pools/"+node.Pool
+				matches := node.ID() == id || i == 0 && replayed.Tool == replay.Kind && id == "pools/"+node.Subject.Pool
 				if matches && !slices.Contains(clusters, built.Name) {
 					places, clusters = append(places, place{built, replayed, node}), append(clusters, built.Name)
 				}

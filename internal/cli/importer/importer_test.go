@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
@@ -126,7 +127,7 @@ func validVersion(t *testing.T, file *manifest.File) kube.Version {
 		candidates = append(candidates, version)
 	}
 	for _, version := range candidates {
-		if version.Minor >= kube.OldestMinor && !file.Check(version, "").HasErrors() {
+		if version.Minor >= kube.OldestMinor && !check.File(t.Context(), file, version, "").HasErrors() {
 			return version
 		}
 	}
@@ -175,7 +176,7 @@ func FuzzImport(f *testing.F) {
 		}
 		version := kube.Version{Minor: kube.OldestMinor + int(minor)%(kube.NewestMinor-kube.OldestMinor+1), Patch: 1}
 		for _, file := range files {
-			file.Check(version, "")
+			check.File(t.Context(), file, version, "")
 		}
 		result, err := Import(files, version)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -17,7 +18,7 @@ import (
 )
 
 func (im *importer) fromKind(file *manifest.File, version kube.Version) error {
-	if im.cluster, _ = file.Replay(version, ""); im.cluster == nil { // the caller checks the file
+	if im.cluster, _ = check.Replay(file.Input(version, "")); im.cluster == nil { // the caller checks the file
 		return errors.New("the kind file gives no cluster; `nodecfg check` says why")
 	}
 	config, _ := kindreplay.Load(file.Kind())

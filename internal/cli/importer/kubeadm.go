@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
@@ -58,7 +59,7 @@ func (im *importer) gather(files []*manifest.File, version kube.Version) replay.
 	var patches []*tree.Node
 	var blank *replay.Machine
 	for _, file := range files {
-		c, _ := file.Replay(version, "") // the caller checks each file
+		c, _ := check.Replay(file.Input(version, "")) // the caller checks each file
 		for _, document := range file.Documents {
 			im.gatherDocument(&setup, c, document)
 		}

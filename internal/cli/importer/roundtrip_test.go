@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
@@ -27,7 +28,7 @@ func roundTrip(t *testing.T, files []*manifest.File, version kube.Version) *Resu
 	if built.Findings.HasErrors() {
 		t.Fatalf("the spec does not build: %v\n%s", built.Findings, result.Spec)
 	}
-	before, _ := files[0].Replay(result.Version, "")
+	before, _ := check.Replay(files[0].Input(result.Version, ""))
 	if files[0].Kind() == nil {
 		before = replay.Run(new(importer{start: files[0].Documents[0].Origin}).gather(files, result.Version))
 	}

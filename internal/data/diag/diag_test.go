@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -35,22 +36,22 @@ func TestMerged(t *testing.T) {
 		d.File, d.Line, d.Column = file, line, 1
 		return d
 	}
-	shared := []string{"z", "y"}
+	shared := []Subject{OfCluster("z"), OfCluster("y")}
 	found := List{
 		at(Notef("r", "other file"), "b", 1),
 		at(Warningf("r", "repeated"), "a", 10).Affecting(shared...),
-		at(Errorf("r", "repeated"), "a", 10).Affecting("y", "x"),
+		at(Errorf("r", "repeated"), "a", 10).Affecting(OfCluster("y"), OfCluster("x"), Subject{Kind: Document}),
 		at(Notef("r", "repeated"), "a", 10),
 		at(Warningf("r", "repeated"), "a", 9),
 	}
 	var got []string
 	for _, d := range found.Merged() {
-		got = append(got, fmt.Sprint(d, d.Affects))
+		got = append(got, fmt.Sprint(d, d.Record().Affects))
 	}
 	if want := []string{"a:9:1: warning[r]: repeated []", "a:10:1: error[r]: repeated [x y z]", "b:1:1: note[r]: other file []"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if shared[0] != "z" {
+	if shared[0].Cluster != "z" {
 		t.Error("Merged changed its input")
 	}
 	if found.Count(Warning) != 2 || !found.HasErrors() || found[:2].HasErrors() {
@@ -74,5 +75,19 @@ func TestNearest(t *testing.T) {
 	}
 	if got := d.Suggest("unlike", candidates); got.Help != "remove it" || got.Replacement != "" {
 		t.Errorf("got %q, %q", got.Help, got.Replacement)
+	}
+}
+
+func TestRecord(t *testing.T) {
+	first := &tree.Origin{File: "a.yaml", Key: tree.Span{Line: 2, Column: 3, Width: 4}}
+	d := Errorf("r", "it fails").Helpf("mend it").Relate(first, "the first").Relate(tree.Default("a default"), "none").
+		Affecting(Subject{Kind: Twin, Cluster: "prod"}, Subject{Kind: Node, Cluster: "prod-eu", Name: "n1"})
+	d.Caveat = Caveat{Where: "in the twin", Help: "or drop it"}
+	want := Record{
+		Rule: "r", Severity: Error, Message: "in the twin, it fails", Help: "mend it; or drop it",
+		Affects: []string{"prod-eu/nodes/n1", "prod/kind"}, Related: []Related{{"a.yaml", 2, 3, 4, "the first"}},
+	}
+	if got := d.Record(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

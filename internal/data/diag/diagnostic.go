@@ -2,7 +2,6 @@
 package diag
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,23 +23,59 @@ const (
 
 func (s Severity) rank() int { return slices.Index([]Severity{Note, Warning, Error}, s) }
 
-// Diagnostic is one finding. Its JSON form is a public contract.
+// Diagnostic is one finding. Its words are chosen when it is made: later stages may move it, change its
+// severity or give it a [Caveat], but they never edit or parse its message.
 type Diagnostic struct {
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	File     string   `json:"file"`
+	Rule     string
+	Severity Severity
+	File     string
 	// Line and Column count from 1. Column and Width count Unicode code points.
-	Line   int `json:"line"`
-	Column int `json:"column"`
-	Width  int `json:"-"`
+	Line, Column, Width int
 	// Path is the place in the document, such as pools.numa.kubelet.maxPods.
-	Path    string `json:"path"`
+	Path          string
+	Message, Help string
+	Caveat        Caveat
+	// Subjects are the machines, releases or documents that the finding concerns.
+	Subjects []Subject
+	// Related are other places that take part in the mistake, such as the first of two equal keys.
+	Related []Related
+	// Replacement is the value or key that belongs at the finding's span, in YAML, where the help names one.
+	// A rule does not know the syntax of the user's file, so a later stage turns this into Fix.
+	Replacement string
+	Fix         *Fix
+}
+
+// Caveat says that a finding holds only in some circumstance, which the code that made it could not know.
+type Caveat struct {
+	// Where is printed before the message: "in the kind twin".
+	Where string
+	// Help is printed after the help.
+	Help string
+}
+
+// Related is a second place that a finding refers to.
+type Related struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Width   int    `json:"-"`
 	Message string `json:"message"`
-	Help    string `json:"help"`
-	// Affects names machine folders and releases, such as prod/pools/numa.
-	Affects []string `json:"affects"`
-	// Replacement is the text that mends the span, where the help names one value.
-	Replacement string `json:"-"`
+}
+
+// Fix mends a finding. Its edits do not overlap, and are applied together.
+type Fix struct {
+	Title string `json:"title"`
+	Edits []Edit `json:"edits"`
+}
+
+// Edit replaces the text from one position up to, but not including, another. Positions count as a finding's do.
+type Edit struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	Text      string `json:"text"`
 }
 
 // Errorf returns an error with no place yet.
@@ -88,7 +123,7 @@ func (d Diagnostic) place(origin *tree.Origin, atKey bool) Diagnostic {
 	return d
 }
 
-// Helpf sets the fix, in words.
+// Helpf sets the help, which says what to do.
 func (d Diagnostic) Helpf(format string, args ...any) Diagnostic {
 	d.Help = fmt.Sprintf(format, args...)
 	return d
@@ -100,7 +135,8 @@ func (d Diagnostic) Replace(text string) Diagnostic {
 	return d
 }
 
-// Suggest makes the candidate nearest to word the help and the replacement. With none near, it changes nothing.
+// Suggest offers the candidate that word most likely misspells, as the help and as the replacement.
+// If no candidate is near, it changes nothing.
 func (d Diagnostic) Suggest(word string, candidates []string) Diagnostic {
 	if nearest := Nearest(word, candidates); nearest != "" {
 		return d.Helpf("did you mean `%s`?", nearest).Replace(nearest)
@@ -108,65 +144,21 @@ func (d Diagnostic) Suggest(word string, candidates []string) Diagnostic {
 	return d
 }
 
-// Affecting sets the machines or releases that the finding concerns.
-func (d Diagnostic) Affecting(names ...string) Diagnostic {
-	d.Affects = names
+// Affecting sets the subjects that the finding concerns.
+func (d Diagnostic) Affecting(subjects ...Subject) Diagnostic {
+	d.Subjects = subjects
+	return d
+}
+
+// Relate adds a second place, at the key of an origin. An origin that leads to no file adds nothing.
+func (d Diagnostic) Relate(origin *tree.Origin, message string) Diagnostic {
+	if at := (Diagnostic{}).AtOrigin(origin); at.File != "" {
+		d.Related = append(slices.Clip(d.Related), Related{at.File, at.Line, at.Column, at.Width, message})
+	}
 	return d
 }
 
 // Error gives the finding on one line, so that it can travel as a Go error.
 func (d Diagnostic) Error() string {
-	return fmt.Sprintf("%s:%d:%d: %s[%s]: %s", d.File, d.Line, d.Column, d.Severity, d.Rule, d.Message)
-}
-
-// List collects findings.
-type List []Diagnostic
-
-// Add appends findings.
-func (l *List) Add(found ...Diagnostic) { *l = append(*l, found...) }
-
-// Count counts the findings of one severity.
-func (l List) Count(severity Severity) int {
-	count := 0
-	for i := range l {
-		if l[i].Severity == severity {
-			count++
-		}
-	}
-	return count
-}
-
-// HasErrors reports whether any finding is an error.
-func (l List) HasErrors() bool { return l.Count(Error) > 0 }
-
-// Merged returns the findings in file order, each once: repeats join their Affects and keep the worst severity.
-func (l List) Merged() List {
-	type identity struct {
-		rule, file, message string
-		line, column        int
-	}
-	merged, index := List{}, map[identity]int{}
-	for _, d := range l {
-		id := identity{d.Rule, d.File, d.Message, d.Line, d.Column}
-		i, seen := index[id]
-		if !seen {
-			index[id] = len(merged)
-			d.Affects = append([]string{}, d.Affects...)
-			merged = append(merged, d)
-			continue
-		}
-		merged[i].Affects = append(merged[i].Affects, d.Affects...)
-		if d.Severity.rank() > merged[i].Severity.rank() {
-			merged[i].Severity = d.Severity
-		}
-	}
-	for i := range merged {
-		slices.Sort(merged[i].Affects)
-		merged[i].Affects = slices.Compact(merged[i].Affects)
-	}
-	slices.SortStableFunc(merged, func(a, b Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column,
-			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
-	})
-	return merged
+	return fmt.Sprintf("%s:%d:%d: %s[%s]: %s", d.File, d.Line, d.Column, d.Severity, d.Rule, d.Text())
 }

@@ -72,20 +72,20 @@ func (c checker) check(path string, unsaved map[string][]byte) verdict {
 		found.Add(diag.Errorf("", "nodecfg could not check this file: %v", err).InFile(path))
 	}
 	v := verdict{reads: files.reads}
-	own, words := newText(unsaved[path]), report.Options{PoolOf: build.PoolOf(results...)}
+	own := newText(unsaved[path])
 	for file, inFile := range byFile(found, path) {
 		if file == path {
-			v.findings = append(v.findings, convert(inFile, file, own, words)...)
+			v.findings = append(v.findings, convert(inFile, file, own)...)
 			continue
 		}
 		other, readable := readText(files.Overlay, file)
 		if !readable { // such as a template inside a chart's archive
 			for _, d := range inFile {
-				v.findings = append(v.findings, pointTo(diag.List{d}, path, own, words))
+				v.findings = append(v.findings, pointTo(diag.List{d}, path, own))
 			}
 			continue
 		}
-		converted, pointer := convert(inFile, file, other, words), pointTo(inFile, path, own, words)
+		converted, pointer := convert(inFile, file, other), pointTo(inFile, path, own)
 		for _, each := range converted {
 			pointer.RelatedInformation = append(pointer.RelatedInformation,
 				protocol.DiagnosticRelatedInformation{Location: protocol.Location{URI: uriOf(file), Range: each.Range}, Message: each.Message})
@@ -132,10 +132,10 @@ var severities = map[diag.Severity]protocol.DiagnosticSeverity{
 	diag.Error: protocol.DiagnosticSeverityError, diag.Warning: protocol.DiagnosticSeverityWarning, diag.Note: protocol.DiagnosticSeverityInformation,
 }
 
-func convert(found diag.List, path string, in *text, words report.Options) []finding {
+func convert(found diag.List, path string, in *text) []finding {
 	converted := make([]finding, len(found))
 	for i, d := range found {
-		converted[i] = finding{Diagnostic: diagnostic(d, in.span(d.Line, d.Column, d.Width), words), path: path, text: in}
+		converted[i] = finding{Diagnostic: diagnostic(d, in.span(d.Line, d.Column, d.Width)), path: path, text: in}
 		if d.Width > 0 {
 			converted[i].replacement = d.Replacement
 		}
@@ -143,8 +143,8 @@ func convert(found diag.List, path string, in *text, words report.Options) []fin
 	return converted
 }
 
-func diagnostic(d diag.Diagnostic, place protocol.Range, words report.Options) protocol.Diagnostic {
-	converted := protocol.Diagnostic{Range: place, Severity: new(severities[d.Severity]), Source: new("nodecfg"), Message: words.FullMessage(d)}
+func diagnostic(d diag.Diagnostic, place protocol.Range) protocol.Diagnostic {
+	converted := protocol.Diagnostic{Range: place, Severity: new(severities[d.Severity]), Source: new("nodecfg"), Message: report.FullMessage(d)}
 	if d.Rule != "" {
 		converted.Code = &protocol.IntegerOrString{Value: d.Rule}
 	}
@@ -156,7 +156,7 @@ func diagnostic(d diag.Diagnostic, place protocol.Range, words report.Options) p
 
 // pointTo shows the worst of another file's findings where a document names that file, or a folder above it.
 // Without it, a spec that does not build would look clean.
-func pointTo(found diag.List, path string, in *text, words report.Options) finding {
+func pointTo(found diag.List, path string, in *text) finding {
 	worst := slices.MinFunc(found, func(a, b diag.Diagnostic) int { return int(severities[a.Severity] - severities[b.Severity]) })
 	name, err := filepath.Rel(filepath.Dir(path), worst.File)
 	if err != nil {
@@ -170,5 +170,5 @@ func pointTo(found diag.List, path string, in *text, words report.Options) findi
 	for ; !named && filepath.Dir(name) != name && filepath.Dir(name) != "."; name = filepath.Dir(name) {
 		place, named = in.find(filepath.ToSlash(filepath.Dir(name)))
 	}
-	return finding{Diagnostic: diagnostic(worst, place, words), path: path, text: in}
+	return finding{Diagnostic: diagnostic(worst, place), path: path, text: in}
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
@@ -17,8 +18,24 @@ type Subject struct {
 	// View has the fields of the scope's definition in schema/view_*.cue. Check adds `kubernetes` and `os`.
 	View *tree.Node
 	// Anchor places a finding none of whose inputs was written in a file.
-	Anchor  *tree.Origin
-	Affects []string
+	Anchor *tree.Origin
+	// Affects becomes the subjects of each finding.
+	Affects []diag.Subject
+	// Aliases are the user's own names for settings that the rules know by another.
+	Aliases []Alias
+}
+
+// Alias is the name under which the user wrote a setting: the flag --max-pods for the field maxPods.
+type Alias struct{ Name, Written string }
+
+// word fills the user's own names into a rule's message, which quotes each setting by its field name.
+func (s Subject) word(message string) string {
+	for _, alias := range s.Aliases {
+		if name, written := "`"+alias.Name+"`", "`"+alias.Written+"`"; !strings.Contains(message, written) {
+			message = strings.Replace(message, name, name+" ("+written+")", 1)
+		}
+	}
+	return message
 }
 
 // Check runs the rules of the subject's scope. It is safe for concurrent use.
@@ -101,20 +118,21 @@ func (r *Rule) finding(hit, got *tree.Node, subject Subject) diag.Diagnostic {
 	found := diag.Diagnostic{
 		Rule:     r.ID,
 		Severity: cmp.Or(diag.Severity(hit.Get("severity").Str()), r.Severity),
-		Message:  hit.Get("message").Str(),
+		Message:  subject.word(hit.Get("message").Str()),
 		Help:     hit.Get("help").Str(),
-		Affects:  subject.Affects,
+		Subjects: subject.Affects,
 	}
 	if r.OS != "" && subject.OS == "" && found.Severity == diag.Error {
 		found.Severity = diag.Warning
 	}
 	found = found.Replace(hit.Get("fix").Str()).Suggest(hit.Get("suggest", "word").Str(), hit.Get("suggest", "among").Strings())
 
-	path := hit.Get("at").Strings()
-	if hit.Get("at").IsScalar() {
-		path = []string{hit.Get("at").Text}
+	for _, related := range hit.Get("related").List() {
+		if other, exact := locate(got, pathOf(related)); exact {
+			found = found.Relate(other.Origin, related.Get("message").Str())
+		}
 	}
-	place, exact := locate(got, path)
+	place, exact := locate(got, pathOf(hit))
 	if !exact {
 		found.Replacement = ""
 	}
@@ -125,6 +143,14 @@ func (r *Rule) finding(hit, got *tree.Node, subject Subject) diag.Diagnostic {
 		return found.AtKey(place)
 	}
 	return found.At(place)
+}
+
+// pathOf reads the `at` of a hit, which is one key or a list of them.
+func pathOf(hit *tree.Node) []string {
+	if at := hit.Get("at"); at.IsScalar() {
+		return []string{at.Text}
+	}
+	return hit.Get("at").Strings()
 }
 
 // locate finds the written value nearest to a path into got, and tells whether it is the value at that very path.

@@ -86,7 +86,7 @@ func (p *planner) compareShared(was, is *build.Cluster) {
 	var controlPlanes []string
 	for _, node := range after.Nodes {
 		if node.Role == replay.ControlPlane && !node.Alternate {
-			controlPlanes = append(controlPlanes, node.ID)
+			controlPlanes = append(controlPlanes, node.ID())
 		}
 	}
 	upload := !tree.Equal(before.Kubelet, after.Kubelet)

@@ -26,7 +26,7 @@ func newSide(c *build.Cluster) side {
 	s := side{map[string]*replay.Node{}, lost.Machines(c.Cluster)}
 	for _, node := range kubeadmReplay(c).Nodes {
 		if !node.Alternate {
-			s.nodes[node.ID] = node
+			s.nodes[node.ID()] = node
 		}
 	}
 	return s
@@ -36,7 +36,7 @@ func newSide(c *build.Cluster) side {
 func (s side) settings(node *replay.Node) *tree.Node {
 	text := func(value string) *tree.Node { return tree.NewString(value, node.Anchor) }
 	return node.Settings().Without("kubelet").With("os", text(string(node.OS))).With("role", text(node.Role)).
-		With("pool", text(node.Pool)).With("windows", s.machineOf(node).Windows)
+		With("pool", text(node.Subject.Pool)).With("windows", s.machineOf(node).Windows)
 }
 
 func (p *planner) compareMachines(was, is *build.Cluster, changedFolders map[string]bool) {
@@ -46,7 +46,7 @@ func (p *planner) compareMachines(was, is *build.Cluster, changedFolders map[str
 	named := len(was.ControlPlane().Nodes)
 	noEndpoint := was.Spec.Get("endpoint") == nil
 	presence := func(node *replay.Node, existed bool, action string) {
-		if !strings.HasPrefix(node.ID, "nodes/") && (!existed || node.Role == replay.ControlPlane) {
+		if !strings.HasPrefix(node.ID(), "nodes/") && (!existed || node.Role == replay.ControlPlane) {
 			action = "none" // a folder that machines may use, or one that named control planes take over from
 		}
 		if action != "none" && node.Role == replay.ControlPlane {
@@ -61,18 +61,18 @@ func (p *planner) compareMachines(was, is *build.Cluster, changedFolders map[str
 		}
 		changes := presenceChange(existed)
 		changes[0].Action = action
-		p.addGroup(node.Pool, node.ID, changes)
+		p.addGroup(node.Subject.Pool, node.ID(), changes)
 		if action == "join" {
-			p.act("sync", node.OS, nil, node.ID)
+			p.act("sync", node.OS, nil, node.ID())
 		}
 		if action == "impossible" {
 			p.act(action, kube.Linux, nil)
 		} else if action != "none" {
-			p.act(action, node.OS, nil, node.ID)
+			p.act(action, node.OS, nil, node.ID())
 		}
 	}
 	for _, node := range kubeadmReplay(is).Nodes {
-		old := before.nodes[node.ID]
+		old := before.nodes[node.ID()]
 		switch {
 		case node.Alternate:
 			continue
@@ -86,16 +86,16 @@ func (p *planner) compareMachines(was, is *build.Cluster, changedFolders map[str
 		}
 		m := machineChange{planner: p, old: old, node: node, upgrading: was.Version != is.Version}
 		m.irreplaceable = old.Role == replay.ControlPlane && (named == 1 || noEndpoint)
-		if changedFolders[node.ID] {
-			p.act("sync", node.OS, nil, node.ID)
+		if changedFolders[node.ID()] {
+			p.act("sync", node.OS, nil, node.ID())
 		}
 		if m.upgrading && canUpgrade(was.Version, is.Version) {
-			p.act("upgrade", node.OS, upgradeBlanks(is.Version, node.OS), node.ID)
+			p.act("upgrade", node.OS, upgradeBlanks(is.Version, node.OS), node.ID())
 		}
 		m.plan(append(differences(before.settings(old), after.settings(node)), kubelets[pair]...))
 	}
 	for _, node := range kubeadmReplay(was).Nodes {
-		if !node.Alternate && after.nodes[node.ID] == nil {
+		if !node.Alternate && after.nodes[node.ID()] == nil {
 			presence(node, true, "remove")
 		}
 	}
@@ -133,9 +133,9 @@ func (m machineChange) plan(changes []Change) {
 			stateFiles = append(stateFiles, m.stateFile(file.Text))
 		}
 	}
-	m.addGroup(m.node.Pool, m.node.ID, changes)
+	m.addGroup(m.node.Subject.Pool, m.node.ID(), changes)
 
-	act := func(kind string, values blanks) { m.act(kind, m.node.OS, values, m.node.ID) }
+	act := func(kind string, values blanks) { m.act(kind, m.node.OS, values, m.node.ID()) }
 	separator, restart := " ", "systemctl restart kubelet"
 	if m.node.OS == kube.Windows {
 		separator, restart = ",", "Restart-Service kubelet"

@@ -114,7 +114,7 @@ func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
 	// On HEAD the folder on disk has had the say: a file that the user has removed there is no longer in the way.
 	if !c.onHead && len(plan.Findings) > 0 {
 		for i := range plan.Findings {
-			plan.Findings[i].Message = fmt.Sprintf("on the branch %q, %s", c.options.Branch, plan.Findings[i].Message)
+			plan.Findings[i].Caveat.Where = fmt.Sprintf("on the branch %q", c.options.Branch)
 		}
 		return plan.Findings, nil
 	}

@@ -128,8 +128,8 @@ func (e edit) finding() diag.Diagnostic {
 	}
 	finding := diag.Errorf(ruleStale, "%q %s", e.path, problem).InFile(e.file).Helpf(helpStale)
 	finding.Line = line
-	if machine := MachineOf(parentOf(e.path)); machine != "" {
-		return finding.Affecting(machine)
+	if parts := strings.Split(MachineOf(parentOf(e.path)), "/"); len(parts) == 3 {
+		return finding.Affecting(diag.Subject{Cluster: parts[0], Kind: diag.SubjectKind(parts[1]), Name: parts[2]})
 	}
 	return finding
 }

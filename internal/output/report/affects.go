@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 )
 
 // How many names a line spells out before it counts the rest.
@@ -21,9 +23,9 @@ type target struct {
 	itself bool
 }
 
-// condense turns any number of entries such as prod/nodes/n1 into "pools/numa (40 nodes) in prod and staging".
-func condense(affects []string, poolOf func(string) string) string {
-	targets := gather(affects, poolOf)
+// condense sums up any number of subjects in one line: "pools/numa (40 nodes) in prod and staging".
+func condense(subjects []diag.Subject) string {
+	targets := gather(subjects)
 	byClusters := map[string][]string{}
 	var order []string
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
@@ -42,15 +44,20 @@ func condense(affects []string, poolOf func(string) string) string {
 	return strings.Join(parts, "; ")
 }
 
-func gather(affects []string, poolOf func(string) string) map[string]*target {
+// gather groups subjects by their folder, and named nodes by their pool's.
+func gather(subjects []diag.Subject) map[string]*target {
 	targets := map[string]*target{}
-	for _, affected := range affects {
-		cluster, name := splitCluster(affected)
+	for _, subject := range subjects {
+		if subject.Kind == diag.Document {
+			continue
+		}
+		cluster, name := subject.Cluster, subject.Folder()
+		if subject.Name == "" { // a whole cluster or twin is named in full
+			cluster, name = "", subject.String()
+		}
 		group := name
-		if poolOf != nil {
-			if pool := poolOf(affected); pool != "" {
-				_, group = splitCluster(pool)
-			}
+		if subject.Kind == diag.Node && subject.Pool != "" {
+			group = diag.Subject{Kind: diag.Pool, Name: subject.Pool}.Folder()
 		}
 		if targets[group] == nil {
 			targets[group] = &target{clusters: map[string]bool{}}
@@ -64,14 +71,6 @@ func gather(affects []string, poolOf func(string) string) map[string]*target {
 		}
 	}
 	return targets
-}
-
-// splitCluster takes prod off prod/pools/numa. A name of any other shape has no cluster.
-func splitCluster(affected string) (cluster, name string) {
-	if cluster, name, _ = strings.Cut(affected, "/"); strings.Contains(name, "/") {
-		return cluster, name
-	}
-	return "", affected
 }
 
 func (t *target) describe(name string) []string {

@@ -19,7 +19,7 @@ var (
 func writeGitHub(out *bufio.Writer, found diag.List, options Options) {
 	for _, d := range found {
 		fmt.Fprintf(out, "::%s ", commands[d.Severity])
-		message := options.FullMessage(d)
+		message := FullMessage(d)
 		if d.File != "" {
 			d.File, _ = options.repositoryPath(d.File)
 			fmt.Fprintf(out, "file=%s,", escapeProperty.Replace(d.File))

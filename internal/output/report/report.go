@@ -48,8 +48,6 @@ type Options struct {
 	Version string
 	// Describe returns what a rule is about, and where to read more.
 	Describe func(rule string) (summary, link string)
-	// PoolOf maps prod/nodes/n1 to prod/pools/numa, and anything else to "".
-	PoolOf func(affected string) string
 }
 
 // Write prints the findings in the order given. With none, text and github print nothing.
@@ -79,13 +77,11 @@ func writeJSON(w io.Writer, found diag.List) error {
 		_, err := io.WriteString(w, `{"diagnostics": []}`+"\n")
 		return err
 	}
-	found = slices.Clone(found)
-	for i := range found {
-		if found[i].Affects == nil {
-			found[i].Affects = []string{}
-		}
+	records := make([]diag.Record, len(found))
+	for i, d := range found {
+		records[i] = d.Record()
 	}
-	return EncodeJSON(w, map[string]diag.List{"diagnostics": found})
+	return EncodeJSON(w, map[string][]diag.Record{"diagnostics": records})
 }
 
 // EncodeJSON writes a value as every command prints JSON: indented, with <, > and & left readable.
@@ -101,15 +97,15 @@ type note struct {
 	label, text string
 }
 
-func (o Options) notes(d diag.Diagnostic) []note {
-	notes := []note{{"affects", condense(d.Affects, o.PoolOf)}, {"help", d.Help}}
+func notesOf(d diag.Diagnostic) []note {
+	notes := []note{{"affects", condense(d.Subjects)}, {"help", d.Advice()}}
 	return slices.DeleteFunc(notes, func(n note) bool { return n.text == "" })
 }
 
 // FullMessage is the message with its notes, for the formats that have one field for all.
-func (o Options) FullMessage(d diag.Diagnostic) string {
-	message := d.Message
-	for _, n := range o.notes(d) {
+func FullMessage(d diag.Diagnostic) string {
+	message := d.Text()
+	for _, n := range notesOf(d) {
 		message += "\n" + n.label + ": " + n.text
 	}
 	return message

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,16 +33,20 @@ func wantText(t *testing.T, got, want string) {
 }
 
 func withFile(text string) Options {
-	return Options{Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"nodecfg.yaml": []byte(text)}}, PoolOf: poolOf}
+	return Options{Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"nodecfg.yaml": []byte(text)}}}
 }
 
-// poolOf puts prod/nodes/numa-7 in prod/pools/numa.
-func poolOf(affected string) string {
-	cluster, node, isNode := strings.Cut(affected, "/nodes/")
-	if pool, _, inPool := strings.Cut(node, "-"); isNode && inPool {
-		return cluster + "/pools/" + pool
+// subjects reads names such as prod/nodes/numa-7, which is a node of the pool numa.
+func subjects(names ...string) (all []diag.Subject) {
+	for _, name := range names {
+		parts := append(strings.Split(name, "/"), "", "")
+		subject := diag.Subject{Cluster: parts[0], Kind: cmp.Or(diag.SubjectKind(parts[1]), diag.Cluster), Name: parts[2]}
+		if pool, _, inPool := strings.Cut(subject.Name, "-"); inPool && subject.Kind == diag.Node {
+			subject.Pool = pool
+		}
+		all = append(all, subject)
 	}
-	return ""
+	return all
 }
 
 func numbered(format string, count int) []string {
@@ -61,7 +66,7 @@ func TestText(t *testing.T) {
 	options := withFile("\uFEFF" + strings.Repeat("\r\n", 13) + "      cpuManagerPolicy: static\r\n" + strings.Repeat("\r\n", 85) + "a: 1\r\n")
 	found := diag.List{
 		placed(diag.Errorf("static-cpu", "needs reserved CPU"), "nodecfg.yaml", 14, 25, 6).Helpf("add `systemReserved`").
-			Affecting(append(numbered("prod/nodes/numa-%d", 40), "prod/pools/numa", "staging/pools/numa")...),
+			Affecting(subjects(append(numbered("prod/nodes/numa-%d", 40), "prod/pools/numa", "staging/pools/numa")...)...),
 		placed(diag.Warningf("late", "far down"), "nodecfg.yaml", 100, 5, 0).Helpf("add\n  b: 2"),
 		placed(diag.Warningf("gone", "no such file"), "missing.yaml", 1, 1, 0),
 		diag.Notef("nowhere", "one\nline \x1b[2J"),
@@ -143,7 +148,7 @@ func TestCondense(t *testing.T) {
 		"kind/a in ci and prod; pools/a and pools/b in prod":                  {"ci/kind/a", "prod/kind/a", "prod/pools/a", "prod/pools/b"},
 		"pools/p0, pools/p1, pools/p2, pools/p3, pools/p4 and 3 more in prod": numbered("prod/pools/p%d", 8),
 	} {
-		wantText(t, condense(affects, poolOf), want)
+		wantText(t, condense(subjects(affects...)), want)
 	}
 }
 
@@ -157,7 +162,7 @@ func TestJSON(t *testing.T) {
 func TestGitHub(t *testing.T) {
 	root := t.TempDir()
 	wantText(t, render(t, Options{Format: GitHub, Root: root},
-		placed(diag.Errorf("r", "100%%\r\n::x"), filepath.Join(root, "a,b", "c%.yaml"), 2, 3, 4).Helpf("h").Affecting("prod/pools/a"),
+		placed(diag.Errorf("r", "100%%\r\n::x"), filepath.Join(root, "a,b", "c%.yaml"), 2, 3, 4).Helpf("h").Affecting(subjects("prod/pools/a")...),
 		diag.Notef("n:1", "m")),
 		"::error file=a%2Cb/c%25.yaml,line=2,col=3,endColumn=6,title=r::a,b/c%25.yaml:2:3: 100%25%0D%0A::x%0Aaffects: pools/a in prod%0Ahelp: h\n"+
 			"::notice title=n%3A1::m\n")

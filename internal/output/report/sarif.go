@@ -78,7 +78,7 @@ func newSARIF(found diag.List, options Options) sarifLog {
 		}
 		run.Results = append(run.Results, sarifResult{
 			RuleID: d.Rule, RuleIndex: indexes[d.Rule], Level: d.Severity,
-			Message:   sarifText{escapeBraces.Replace(options.FullMessage(d))},
+			Message:   sarifText{escapeBraces.Replace(FullMessage(d))},
 			Locations: options.sarifLocations(d),
 		})
 	}

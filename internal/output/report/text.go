@@ -62,7 +62,7 @@ func (w *textWriter) finding(d diag.Diagnostic) {
 	style := severityStyles[d.Severity]
 	number := fmt.Sprintf("%2d", d.Line)
 	gutter := strings.Repeat(" ", len(number))
-	fmt.Fprintf(w.out, "%s%s\n", w.paint(style, fmt.Sprintf("%s[%s]", d.Severity, d.Rule)), w.paint(bold, ": "+printable(d.Message)))
+	fmt.Fprintf(w.out, "%s%s\n", w.paint(style, fmt.Sprintf("%s[%s]", d.Severity, d.Rule)), w.paint(bold, ": "+printable(d.Text())))
 	if d.File != "" {
 		fmt.Fprintf(w.out, "%s%s %s\n", gutter, w.paint(margin, "-->"), printable(location(d)))
 	}
@@ -73,7 +73,7 @@ func (w *textWriter) finding(d diag.Diagnostic) {
 		fmt.Fprintln(w.out, strings.TrimRight(w.paint(margin, number+" |")+" "+e.text, " "))
 		fmt.Fprintf(w.out, "%s %s %s%s\n", gutter, bar, strings.Repeat(" ", e.indent), w.paint(style, strings.Repeat("^", e.carets)))
 	}
-	for _, n := range w.notes(d) {
+	for _, n := range notesOf(d) {
 		indent := "\n" + gutter + strings.Repeat(" ", len(" = : ")+len(n.label))
 		lines := strings.Split(strings.TrimRight(n.text, "\n"), "\n")
 		for i := range lines {

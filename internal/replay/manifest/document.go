@@ -5,12 +5,35 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
+
+// KubeadmFile is a hand-written kubeadm, kubelet or kube-proxy file.
+type KubeadmFile struct {
+	Version   kube.Version
+	OS        kube.OS
+	Documents []Document
+	// Commands are the kubeadm commands that find their own document in the file.
+	Commands []string
+}
+
+// Document is one document of a KubeadmFile.
+type Document struct {
+	Written *tree.Node
+	// Foreign marks a document of some other program.
+	Foreign bool
+	// APIVersion and Kind are what the header should be, and Checked is the document read as that type.
+	// They are empty if that cannot be told.
+	APIVersion, Kind string
+	Checked          *tree.Node
+	// Served is the minors that read the apiVersion as it is written. Only kubeadm's own API versions have one.
+	Served *kube.Span
+	// ServedKinds are the kinds which that apiVersion has.
+	ServedKinds []string
+}
 
 // unidentified stands for the kind of a kubeadm document whose kind cannot be told. Its value is unknown.
 const unidentified = ""
@@ -21,14 +44,14 @@ var commandOf = map[string]string{
 	"UpgradeConfiguration": "upgrade", "ResetConfiguration": "reset",
 }
 
-// readDocuments checks a file's documents, and returns the first of each kind. One with a faulty header
-// is read as what it was meant to be, so that its other faults come in the same run.
-func readDocuments(file *File, options shape.Options, os kube.OS) (map[string]*tree.Node, diag.List) {
+// readDocuments type-checks a file's documents. It returns them all, and the first of each kind. A document with a
+// faulty header is read as what it was probably meant to be, so that its other faults are found in the same run.
+func readDocuments(file *File, options shape.Options, os kube.OS) (*KubeadmFile, map[string]*tree.Node, diag.List) {
 	var found diag.List
 	byKind := map[string]*tree.Node{}
-	described := view.File{Version: options.Version, OS: os}
+	described := &KubeadmFile{Version: options.Version, OS: os}
 	for _, written := range file.Documents {
-		document := view.Document{Written: written, Foreign: !isKubeadmFamily(written)}
+		document := Document{Written: written, Foreign: !isKubeadmFamily(written)}
 		if !document.Foreign {
 			found.Add(identify(&document, options, firstKubeadmAPI(file.Documents))...)
 			byKind[document.Kind] = cmp.Or(byKind[document.Kind], document.Checked, &tree.Node{Kind: tree.Unknown, Origin: written.Origin})
@@ -38,7 +61,7 @@ func readDocuments(file *File, options shape.Options, os kube.OS) (map[string]*t
 		}
 		described.Documents = append(described.Documents, document)
 	}
-	return byKind, append(found, view.CheckFile(described)...)
+	return described, byKind, found
 }
 
 func firstKubeadmAPI(documents []*tree.Node) string {

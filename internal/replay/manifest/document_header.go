@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -94,7 +93,7 @@ func possibleAPIs(kind, written, usual string, version kube.Version) []string {
 
 // identify fills in a document with the type that fits it best, and returns its faults by that type.
 // usual is the kubeadm API of the file's other documents.
-func identify(document *view.Document, options shape.Options, usual string) (faults diag.List) {
+func identify(document *Document, options shape.Options, usual string) (faults diag.List) {
 	written := document.Written.Get("apiVersion").Str()
 	if span, ok := servedSpan(written); ok {
 		document.Served = &span

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
@@ -50,60 +49,101 @@ func (kindReader) versions(file *File) (kube.Version, kube.Span) {
 // emptyFirstDocument matches what a File's documents leave out, and kind does not.
 var emptyFirstDocument = regexp.MustCompile(`\A(\s|#.*\n)*---\s(\s|#.*\n)*---\s`)
 
-func (kindReader) replay(file *File, version kube.Version, _ kube.OS) (*replay.Cluster, diag.List) {
+func (kindReader) input(file *File, version kube.Version, _ kube.OS) Input {
 	i := slices.IndexFunc(file.Documents, isKind)
-	return replayKind(view.KindFile{
+	return KindFile{
 		Document: file.Documents[i],
 		Others:   file.Documents[i+1:],
 		Preceded: i > 0 || emptyFirstDocument.Match(file.Data),
 		Version:  version,
 		Source:   func(string) []byte { return file.Data },
-	}, func(*replay.Machine, *kindreplay.Node, int) {})
+	}.Input()
 }
 
-// replayKind checks kind's own fields, then replays. complete adds what only the caller knows of the i-th node.
-func replayKind(file view.KindFile, complete func(machine *replay.Machine, node *kindreplay.Node, i int)) (*replay.Cluster, diag.List) {
-	config, found := kindreplay.Load(file.Document)
-	found.Add(file.CheckFields(config)...)
-	config = withoutRejected(config.With("networking", withoutRejected(config.Get("networking"), found)), found)
-	c, faults := kindreplay.Run(config, file.Version, file.Source)
-	found.Add(faults...)
+// KindFile is kind's file, hand-written or emitted.
+type KindFile struct {
+	// Document is the cluster, and Others what follows it in the file. Preceded says that it is not the first.
+	Document *tree.Node
+	Others   []*tree.Node
+	Preceded bool
+	Version  kube.Version
+	Source   kindreplay.Source
+	// Twin is nil for a hand-written file.
+	Twin *Twin
+	// Config is Document, type-checked and with kind's defaults. Input fills it in.
+	Config *tree.Node
+}
+
+// Twin is what a spec knows of its kind cluster, beyond kind's file.
+type Twin struct {
+	Cluster string
+	// BesideKubeadm says that the cluster is built for real machines too.
+	BesideKubeadm bool
+	// Complete gives the i-th node its subject, and the patches and files that it mounts.
+	Complete func(machine *replay.Machine, node *kindreplay.Node, i int)
+}
+
+// Subject names the file in findings.
+func (f KindFile) Subject() diag.Subject {
+	if f.Twin == nil {
+		return diag.Subject{Kind: diag.Document, Name: "Cluster"}
+	}
+	return diag.Subject{Kind: diag.Twin, Cluster: f.Twin.Cluster}
+}
+
+// Input type-checks kind's own fields.
+func (f KindFile) Input() Input {
+	var found diag.List
+	f.Config, found = kindreplay.Load(f.Document)
+	return Input{Kind: &f, Faults: found.OrAffecting(f.Subject())}
+}
+
+// replay generates kubeadm's documents as kind would, and replays them.
+func (f KindFile) replay(reported diag.List) Outcome {
+	networking := withoutRejected(f.Config.Get("networking"), reported)
+	c, found := kindreplay.Run(withoutRejected(f.Config.With("networking", networking), reported), f.Version, f.Source)
 	if c.First == nil {
-		return nil, append(found, file.CheckReplay(c, nil)...)
+		return Outcome{Kind: c, Faults: found.OrAffecting(f.Subject())}
 	}
 
 	read := func(node *kindreplay.Node, document *tree.Node) *tree.Node {
 		// A twin's unknown field has passed the spec's own check: its ignore list accepts it.
 		checked, faults := checkGenerated(document, shape.Options{
-			Dialect: load.Kubernetes, Version: node.Version, Accepted: func(diag.Diagnostic) bool { return file.Cluster != "" },
+			Dialect: load.Kubernetes, Version: node.Version,
+			Accepted: func(diag.Diagnostic) bool { return f.Twin != nil },
 		})
 		found.Add(faults...)
 		return checked
 	}
 	setup := replay.Setup{
-		Name: file.Cluster, Tool: replay.Kind, Version: c.First.Version, OS: kube.Linux,
+		Tool: replay.Kind, Version: c.First.Version, OS: kube.Linux,
 		Config:  read(c.First, c.First.Document(kindreplay.ClusterKind)),
 		Kubelet: read(c.First, c.First.Document(kindreplay.KubeletKind)),
 		Proxy:   read(c.First, c.First.Document(kindreplay.ProxyKind)),
 	}
+	if f.Twin != nil {
+		setup.Subject = diag.OfCluster(f.Twin.Cluster)
+	}
 	for i, node := range c.Nodes {
 		machine := replay.Machine{OS: kube.Linux, Config: read(node, node.Own()), Anchor: node.Config.Origin}
 		if machine.Anchor.Written() == nil {
-			machine.Anchor = file.Document.Origin
+			machine.Anchor = f.Document.Origin
 		}
 		if node.Version != setup.Version {
 			machine.Version = node.Version
 			read(node, c.First.Document(kindreplay.KubeletKind))
 		}
 		machine.PatchesUnknown = machine.Config.Get("patches", "directory").Str() != ""
-		complete(&machine, node, i)
+		if f.Twin != nil {
+			f.Twin.Complete(&machine, node, i)
+		}
 		setup.Machines = append(setup.Machines, machine)
 	}
 	result := replay.Run(setup)
 	if setup.Proxy == nil {
 		result.Proxy = nil
 	}
-	return result, append(found, file.CheckReplay(c, result)...)
+	return Outcome{Cluster: result, Kind: c, Faults: found.OrAffecting(f.Subject())}
 }
 
 // withoutRejected makes unknown each scalar of a map that has an error, so that kubeadm's rules do not report it again.

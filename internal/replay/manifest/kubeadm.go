@@ -15,7 +15,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay"
 )
 
-func isKubeletPatch(name string) bool {
+// IsKubeletPatch reports whether kubeadm takes a file of this name for a merge patch of the kubelet's configuration.
+func IsKubeletPatch(name string) bool {
 	return strings.HasPrefix(filepath.Base(name), "kubeletconfiguration") && !strings.Contains(filepath.Base(name), "+json")
 }
 
@@ -57,16 +58,16 @@ func (kubeadmReader) versions(file *File) (kube.Version, kube.Span) {
 	return own, span
 }
 
-func (kubeadmReader) replay(file *File, version kube.Version, os kube.OS) (*replay.Cluster, diag.List) {
+func (kubeadmReader) input(file *File, version kube.Version, os kube.OS) Input {
 	options := shape.Options{Dialect: load.Kubernetes, Version: version}
 	os = cmp.Or(os, inferOS(file.Documents))
-	if isKubeletPatch(file.Name) && !slices.ContainsFunc(file.Documents, isOtherKind) {
-		return replayPatches(file.Documents, options, os)
+	if IsKubeletPatch(file.Name) && !slices.ContainsFunc(file.Documents, isOtherKind) {
+		return readPatches(file.Documents, options, os)
 	}
-	documents, found := readDocuments(file, options, os)
+	described, documents, found := readDocuments(file, options, os)
 	setup := kubeadmSetup(documents, os)
 	setup.Version = version
-	return replay.Run(setup), found
+	return Input{Setup: setup, Kubeadm: described, Faults: found}
 }
 
 func isOtherKind(document *tree.Node) bool {
@@ -74,8 +75,8 @@ func isOtherKind(document *tree.Node) bool {
 	return kind != "" && kind != kubeletKind
 }
 
-// replayPatches replays a kubeadm patch for the kubelet, over a configuration that is unknown.
-func replayPatches(documents []*tree.Node, options shape.Options, os kube.OS) (*replay.Cluster, diag.List) {
+// readPatches reads a kubeadm patch for the kubelet. The configuration that it will be applied to is unknown.
+func readPatches(documents []*tree.Node, options shape.Options, os kube.OS) Input {
 	var found diag.List
 	machine := replay.Machine{OS: os, Anchor: documents[0].Origin}
 	options.KeepNull = true
@@ -84,7 +85,8 @@ func replayPatches(documents []*tree.Node, options shape.Options, os kube.OS) (*
 		found.Add(faults...)
 		machine.Patches = append(machine.Patches, checked)
 	}
-	return replay.Run(replay.Setup{Tool: replay.Standalone, Version: options.Version, OS: os, Machines: []replay.Machine{machine}}), found
+	setup := replay.Setup{Tool: replay.Standalone, Version: options.Version, OS: os, Machines: []replay.Machine{machine}}
+	return Input{Setup: setup, Faults: found}
 }
 
 // kubeadmSetup works out who reads which document.

@@ -2,9 +2,8 @@
 package build
 
 import (
+	"context"
 	"fmt"
-	"strings"
-	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
@@ -18,6 +17,8 @@ import (
 
 // Request says what to compile or check.
 type Request struct {
+	// Context, if set, cancels the work.
+	Context context.Context
 	// Path is a file or a folder.
 	Path  string
 	Files source.FS
@@ -27,6 +28,14 @@ type Request struct {
 	Kubernetes kube.Version
 	// OS, if set, is where hand-written files run.
 	OS kube.OS
+}
+
+// Ctx returns the request's context, which is never nil.
+func (r Request) Ctx() context.Context {
+	if r.Context == nil {
+		return context.Background()
+	}
+	return r.Context
 }
 
 // SetPlatform reads a version and an OS as a user gives them. Either may be empty.
@@ -93,25 +102,4 @@ func (r *Result) Files() []artifact.File {
 		}
 	}
 	return files
-}
-
-// PoolOf returns a function that maps prod/nodes/n1 to prod/pools/numa, and anything else to "".
-func PoolOf(results ...*Result) func(affected string) string {
-	index := sync.OnceValue(func() map[string]string {
-		pools := map[string]string{}
-		for _, result := range results {
-			for _, c := range result.Clusters {
-				for machine := range c.Machines() {
-					pools[c.Name+"/"+machine.Folder()] = c.Name + "/pools/" + machine.Pool.Name
-				}
-			}
-		}
-		return pools
-	})
-	return func(affected string) string {
-		if !strings.Contains(affected, "/nodes/") {
-			return ""
-		}
-		return index()[affected]
-	}
 }

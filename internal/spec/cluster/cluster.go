@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
@@ -96,11 +97,14 @@ type Machine struct {
 }
 
 // Folder returns the machine's folder in the cluster's output: nodes/NAME or pools/NAME.
-func (m *Machine) Folder() string {
+func (m *Machine) Folder() string { return m.In("").Folder() }
+
+// In names the machine as the subject of a finding in a cluster.
+func (m *Machine) In(cluster string) diag.Subject {
 	if m.Name == nil {
-		return "pools/" + m.Pool.Name
+		return diag.Subject{Kind: diag.Pool, Cluster: cluster, Name: m.Pool.Name, Pool: m.Pool.Name}
 	}
-	return "nodes/" + m.Name.Text
+	return diag.Subject{Kind: diag.Node, Cluster: cluster, Name: m.Name.Text, Pool: m.Pool.Name}
 }
 
 // Has reports whether the cluster is built for a target.

@@ -1,12 +1,15 @@
-package manifest
+package kubeadm
 
 import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
@@ -16,8 +19,8 @@ var prepareNodeFlags = tree.MustJSON(`{
 	"cgroups-per-qos": ["false"], "enforce-node-allocatable": [""], "resolv-conf": [""], "enable-debugging-handlers": ["true"]
 }`, tree.Default("a flag of the service that PrepareNode.ps1 installs"))
 
-// ReplayFolders replays the machine folders that the kubeadm target emitted.
-func ReplayFolders(c *cluster.Cluster, files []artifact.File) *replay.Cluster {
+// Read reads back the machine folders that [Emit] returned, as kubeadm would.
+func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input {
 	folders := map[string][]artifact.File{}
 	for _, file := range files {
 		parts := strings.SplitN(file.Path, "/", 3)
@@ -27,14 +30,14 @@ func ReplayFolders(c *cluster.Cluster, files []artifact.File) *replay.Cluster {
 			folders[folder] = append(folders[folder], file)
 		}
 	}
-	setup := replay.Setup{Name: c.Name, Tool: replay.Kubeadm, Version: c.Version, OS: kube.Linux}
+	setup := replay.Setup{Subject: diag.OfCluster(c.Name), Tool: replay.Kubeadm, Version: c.Version, OS: kube.Linux}
 	for m := range c.Machines() {
-		machine := replay.Machine{ID: m.Folder(), Pool: m.Pool.Name, OS: m.Pool.OS, Anchor: m.Origin}
+		machine := replay.Machine{Subject: m.In(c.Name), OS: m.Pool.OS, Anchor: m.Origin}
 		if m.Pool.OS == kube.Windows && c.Has(cluster.PowerShell) {
 			machine.ServiceFlags = prepareNodeFlags
 		}
 		var initial, join *tree.Node
-		for _, file := range folders[machine.ID] {
+		for _, file := range folders[m.Folder()] {
 			switch {
 			case file.Path == "init.yaml":
 				initial = readInit(file.Documents, &setup)
@@ -55,7 +58,7 @@ func ReplayFolders(c *cluster.Cluster, files []artifact.File) *replay.Cluster {
 			}
 		}
 	}
-	return replay.Run(setup)
+	return manifest.Input{Setup: setup}
 }
 
 // readInit gives the cluster's documents to setup, and returns the InitConfiguration.

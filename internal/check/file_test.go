@@ -1,6 +1,7 @@
-package manifest_test
+package check_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
@@ -21,10 +23,10 @@ const (
 	kubeletHead = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 )
 
-func check(text string, version kube.Version, os kube.OS, quiet bool) diag.List {
+func checkText(text string, version kube.Version, os kube.OS, quiet bool) diag.List {
 	file, found := manifest.Read("file.yaml", []byte(text), quiet)
 	if file != nil {
-		found.Add(file.Check(version, os)...)
+		found.Add(check.File(context.Background(), file, version, os)...)
 	}
 	return found.Merged()
 }
@@ -68,7 +70,7 @@ func TestCheck(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, d := range check(c.text, kube.Version{}, "", false) {
+			for _, d := range checkText(c.text, kube.Version{}, "", false) {
 				got = append(got, fmt.Sprint(d.Line, " ", d.Severity, " ", d.Rule))
 			}
 			if !slices.Equal(got, c.want) {
@@ -85,10 +87,10 @@ func TestOtherProgramsFilesArePassedOverUnlessNamed(t *testing.T) {
 		"apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfig",
 		"- a list",
 	} {
-		if found := check(text, kube.Version{}, "", true); len(found) > 0 {
+		if found := checkText(text, kube.Version{}, "", true); len(found) > 0 {
 			t.Errorf("%q in a folder: %v", text, found)
 		}
-		if found := check(text, kube.Version{}, "", false); len(found) != 1 || found[0].Rule != "unknown-kind" {
+		if found := checkText(text, kube.Version{}, "", false); len(found) != 1 || found[0].Rule != "unknown-kind" {
 			t.Errorf("%q by name: %v", text, found)
 		}
 	}
@@ -96,7 +98,7 @@ func TestOtherProgramsFilesArePassedOverUnlessNamed(t *testing.T) {
 
 func TestNoSecretIsQuoted(t *testing.T) {
 	const secret = "s3cr3t-value"
-	found := check(initHead+"bootstrapTokens: [{token: "+secret+"}]\ncertificateKey: "+secret+"\n---\n"+
+	found := checkText(initHead+"bootstrapTokens: [{token: "+secret+"}]\ncertificateKey: "+secret+"\n---\n"+
 		"apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ncontrolPlane: {certificateKey: "+secret+"}\n"+
 		"discovery: {tlsBootstrapToken: "+secret+", bootstrapToken: {token: "+secret+"}, file: {kubeConfigPath: \"http://a:"+secret+"@example.com\"}}",
 		kube.Version{Minor: 34}, kube.Linux, false)
@@ -113,7 +115,7 @@ func TestNoSecretIsQuoted(t *testing.T) {
 // FuzzCheck wants no panic, no broken rule and no finding without a place, whatever a hand-written file holds.
 func FuzzCheck(f *testing.F) {
 	f.Add(kubeletHead, uint8(0), uint8(0))
-	archives, _ := filepath.Glob("../../../schema/rules/testdata/*.txtar")
+	archives, _ := filepath.Glob("../../schema/rules/testdata/*.txtar")
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
 		if err != nil {
@@ -127,7 +129,7 @@ func FuzzCheck(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, minor, os uint8) {
 		version := kube.Version{Minor: kube.OldestMinor - 1 + int(minor)%(kube.NewestMinor-kube.OldestMinor+3)}
-		for _, d := range check(text, version, []kube.OS{"", kube.Linux, kube.Windows}[os%3], false) {
+		for _, d := range checkText(text, version, []kube.OS{"", kube.Linux, kube.Windows}[os%3], false) {
 			if d.Rule == "rule-failed" || d.File == "" || d.Line < 1 {
 				t.Errorf("%v; %s", d, d.Help)
 			}
