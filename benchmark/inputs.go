@@ -25,11 +25,15 @@ func (b bench) fleetSpec(nodes int, distinct bool) string {
 	var spec strings.Builder
 	spec.WriteString(head + "pools:\n")
 	for pool := range pools {
-		fmt.Fprintf(&spec, "  pool%d:\n    kubelet: {maxPods: %d}\n    taints: [\"pool=p%d:NoSchedule\"]\n    nodes:\n", pool, 60+pool, pool)
+		fmt.Fprintf(&spec, "  pool%d:\n    kubelet: {maxPods: %d}\n    taints: [\"pool=p%d:NoSchedule\"]\n    nodes:\n",
+			pool, 60+pool, pool)
 		for node := pool; node < nodes; node += pools {
-			fmt.Fprintf(&spec, "      node%d:\n        address: 172.16.%d.%d\n        labels: {example.com/slot: s%d}\n", node, node/250, node%250+1, node)
+			fmt.Fprintf(&spec,
+				"      node%d:\n        address: 172.16.%d.%d\n        labels: {example.com/slot: s%d}\n",
+				node, node/250, node%250+1, node)
 			if distinct {
-				fmt.Fprintf(&spec, "        kubelet: {maxPods: %d, systemReserved: {memory: %dMi}, evictionHard: {memory.available: %dMi}}\n",
+				fmt.Fprintf(&spec, "        kubelet: {maxPods: %d, "+
+					"systemReserved: {memory: %dMi}, evictionHard: {memory.available: %dMi}}\n",
 					30+node%200, 256+node, 100+node)
 			}
 		}
@@ -68,13 +72,15 @@ func largeChart(dir string) string {
 	for w := range workloads {
 		name := fmt.Sprintf("part%d", w)
 		var args strings.Builder
-		fmt.Fprintf(&defaults, "%s:\n  enabled: true\n  replicas: 1\n  image: registry.example.com/app:1\n  resources: {limits: {cpu: 1, memory: 1Gi}}\n", name)
+		fmt.Fprintf(&defaults, "%s:\n  enabled: true\n  replicas: 1\n  image: registry.example.com/app:1\n"+
+			"  resources: {limits: {cpu: 1, memory: 1Gi}}\n", name)
 		for o := range options {
 			fmt.Fprintf(&defaults, "  option%d: a\n", o)
 			fmt.Fprintf(&args, "            - --option%d={{ .Values.%s.option%d }}\n", o, name, o)
 		}
 		fmt.Fprintf(&values, "%s: {replicas: 2, option0: b, option5: b, option10: b, option15: b},", name)
-		write(filepath.Join(dir, "templates", name+".yaml"), strings.NewReplacer("NAME", name, "ARGS", args.String()).Replace(deployment))
+		template := strings.NewReplacer("NAME", name, "ARGS", args.String()).Replace(deployment)
+		write(filepath.Join(dir, "templates", name+".yaml"), template)
 	}
 	write(filepath.Join(dir, "templates", "_labels.tpl"), `{{- define "labels" }}chart: {{ .Chart.Name }}{{ end }}`)
 	write(filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: large\nversion: 1.0.0\n")

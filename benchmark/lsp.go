@@ -17,7 +17,7 @@ import (
 	"time"
 )
 
-// editor is the least client that can time a language server.
+// editor is a minimal LSP client: just enough to time a language server.
 type editor struct {
 	in  io.Writer
 	out *bufio.Reader
@@ -71,7 +71,8 @@ func (b bench) lsp() {
 	e.send(`"id": 1, "method": "initialize", "params": {"capabilities": {}}`)
 	e.await("capabilities")
 	e.send(`"method": "initialized", "params": {}`)
-	e.send(`"method": "textDocument/didOpen", "params": {"textDocument": {"uri": ` + uri + `, "languageId": "yaml", "version": 1, "text": ` + quoted(string(spec)) + `}}`)
+	document := `{"uri": ` + uri + `, "languageId": "yaml", "version": 1, "text": ` + quoted(string(spec)) + `}`
+	e.send(`"method": "textDocument/didOpen", "params": {"textDocument": ` + document + `}`)
 	e.await("publishDiagnostics")
 
 	output, version := b.folder(), 1
@@ -82,7 +83,8 @@ func (b bench) lsp() {
 			version++
 			text := strings.Replace(string(spec), setting, fmt.Sprintf("maxPods: %d", 120+version), 1)
 			start := time.Now()
-			e.send(fmt.Sprintf(`"method": "textDocument/didChange", "params": {"textDocument": {"uri": %s, "version": %d}, "contentChanges": [{"text": %s}]}`,
+			e.send(fmt.Sprintf(`"method": "textDocument/didChange", `+
+				`"params": {"textDocument": {"uri": %s, "version": %d}, "contentChanges": [{"text": %s}]}`,
 				uri, version, quoted(text)))
 			e.await("publishDiagnostics")
 			return cost{time: time.Since(start)}
@@ -92,6 +94,7 @@ func (b bench) lsp() {
 	e.await(`"id":2`)
 	e.send(`"method": "exit"`)
 	must(server.Wait())
-	row("`lsp`, from an edit of examples/mixed to its diagnostics", m[0].String(), m[1].String()+", one `kubeadm config validate`",
+	row("`lsp`, from an edit of examples/mixed to its diagnostics",
+		m[0].String(), m[1].String()+", one `kubeadm config validate`",
 		fmt.Sprintf("%.1f times as fast", m[1].over(m[0])), "1", m[0].time < m[1].time)
 }

@@ -34,7 +34,14 @@ func main() {
 	for _, workload := range []struct {
 		name string
 		run  func()
-	}{{"mixed", b.mixed}, {"lsp", b.lsp}, {"fleet", b.fleet}, {"distinct", b.distinct}, {"chart", b.chart}, {"commit", b.commit}} {
+	}{
+		{"mixed", b.mixed},
+		{"lsp", b.lsp},
+		{"fleet", b.fleet},
+		{"distinct", b.distinct},
+		{"chart", b.chart},
+		{"commit", b.commit},
+	} {
 		if regexp.MustCompile(*only).MatchString(workload.name) {
 			workload.run()
 		}

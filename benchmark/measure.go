@@ -52,12 +52,12 @@ func run(dir string, command ...string) cost {
 	return spent
 }
 
-// race runs the sides in turn, so that a busy spell hits all alike, and returns each one's median.
+// race runs the sides in turn, so that other load on the machine slows them all alike, and returns each one's median.
 func race(rounds int, sides ...func() cost) []cost {
 	samples := make([][]cost, len(sides))
 	for range rounds {
 		for i, side := range sides {
-			syscall.Sync() // else one side pays for writing back the other's files
+			syscall.Sync() // Otherwise one side would pay for flushing the other's files to disk.
 			samples[i] = append(samples[i], side())
 		}
 	}

@@ -24,7 +24,8 @@ var kubeadmFor = map[string]string{"prod": "1.34.3", "staging": "1.30.3", "big":
 func (b bench) validate(output string, files []string) (total cost) {
 	for _, file := range files {
 		cluster, _, _ := strings.Cut(strings.TrimPrefix(file, output+"/"), "/")
-		spent, _, _ := attempt("", filepath.Join(b.tools, kubeadmFor[cluster], "bin", "kubeadm"), "config", "validate", "--config", file)
+		kubeadm := filepath.Join(b.tools, kubeadmFor[cluster], "bin", "kubeadm")
+		spent, _, _ := attempt("", kubeadm, "config", "validate", "--config", file)
 		total = total.plus(spent)
 	}
 	return total
@@ -46,11 +47,12 @@ func (b bench) mixed() {
 	m := race(b.rounds*2+1,
 		func() cost { return run("", b.nodecfg, "build", mixedSpec, "-o", b.folder()) },
 		func() cost { return b.validate(output, files) })
-	row("`build` of examples/mixed", m[0].String(), fmt.Sprintf("%s, `kubeadm config validate` on its %d files", m[1], len(files)),
+	row("`build` of examples/mixed",
+		m[0].String(), fmt.Sprintf("%s, `kubeadm config validate` on its %d files", m[1], len(files)),
 		fmt.Sprintf("%.1f times as fast", m[1].over(m[0])), "3; the aim is 5", m[1].over(m[0]) >= 3)
 }
 
-// inodes identifies each file's content on disk: a rewrite changes its number or its time.
+// inodes maps each file to its inode number and modification time. Rewriting a file changes one of the two.
 func inodes(dir string) map[string]string {
 	found := map[string]string{}
 	must(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
@@ -71,17 +73,22 @@ func (b bench) fleet() {
 		func() cost { return run(small, "cp", "-r", "generated", b.folder()) },
 		func() cost { return run(small, b.nodecfg, "build") })
 	first, copied, again := m[0], m[1], m[2]
-	row("5,000 named nodes in 20 pools", fmt.Sprintf("%s, %d MB", first, first.megabytes), fmt.Sprintf("%s, `cp -r` of its %d files", copied, len(before)),
-		fmt.Sprintf("%.1f times as long", first.over(copied)), "3, and 400 MB; the aim is 1.5", first.over(copied) <= 3 && first.megabytes <= 400)
+	row("5,000 named nodes in 20 pools",
+		fmt.Sprintf("%s, %d MB", first, first.megabytes),
+		fmt.Sprintf("%s, `cp -r` of its %d files", copied, len(before)),
+		fmt.Sprintf("%.1f times as long", first.over(copied)),
+		"3, and 400 MB; the aim is 1.5", first.over(copied) <= 3 && first.megabytes <= 400)
 
 	untouched := maps.Equal(before, inodes(filepath.Join(small, "generated")))
 	row("The same again, with no change", again.String(), first.String()+", the first build",
-		fmt.Sprintf("%.1f times as fast; rewrites a file: %t", first.over(again), !untouched), "faster, and rewrites none", untouched && again.time < first.time)
+		fmt.Sprintf("%.1f times as fast; rewrites a file: %t", first.over(again), !untouched),
+		"faster, and rewrites none", untouched && again.time < first.time)
 
 	huge := race(min(b.rounds, 3), func() cost { return run(large, b.nodecfg, "build", "-o", b.folder()) })[0]
 	memory := float64(huge.megabytes) / float64(first.megabytes)
 	row("50,000 nodes", fmt.Sprintf("%s, %d MB", huge, huge.megabytes), "5,000 nodes",
-		fmt.Sprintf("%.1f times the time, %.1f the memory", huge.over(first), memory), "12", huge.over(first) <= 12 && memory <= 12)
+		fmt.Sprintf("%.1f times the time, %.1f the memory", huge.over(first), memory),
+		"12", huge.over(first) <= 12 && memory <= 12)
 }
 
 func (b bench) distinct() {
@@ -90,7 +97,8 @@ func (b bench) distinct() {
 	run(dir, b.nodecfg, "build")
 	output := filepath.Join(dir, "generated")
 	theirs := b.validate(output, glob(output, "big/nodes/node*/join.yaml"))
-	row("1,000 nodes whose kubelet settings all differ", ours.String(), theirs.String()+", one `kubeadm config validate` per node",
+	row("1,000 nodes whose kubelet settings all differ",
+		ours.String(), theirs.String()+", one `kubeadm config validate` per node",
 		fmt.Sprintf("%.1f times as fast", theirs.over(ours)), "5", theirs.over(ours) >= 5)
 }
 
@@ -105,10 +113,12 @@ func (b bench) chart() {
 		func() cost { return run(dir, b.nodecfg, "check", "--strict", "with.yaml") },
 		func() cost { return run(dir, b.nodecfg, "check", "--strict", "without.yaml") },
 		func() cost {
-			return run(dir, filepath.Join(b.tools, "other", "bin", "helm"), "template", "app", "large", "--values", "values.yaml")
+			helm := filepath.Join(b.tools, "other", "bin", "helm")
+			return run(dir, helm, "template", "app", "large", "--values", "values.yaml")
 		})
 	release := cost{time: m[0].time - m[1].time}
-	row("A release of a chart with 40 workloads and 1,000 values", release.String()+" more than without `chart:`", m[2].String()+", `helm template`",
+	row("A release of a chart with 40 workloads and 1,000 values",
+		release.String()+" more than without `chart:`", m[2].String()+", `helm template`",
 		fmt.Sprintf("%.1f times as long", release.over(m[2])), "1", release.over(m[2]) <= 1)
 }
 
@@ -126,7 +136,8 @@ func (b bench) commit() {
 			for _, command := range commands {
 				total = total.plus(run(dir, command...))
 			}
-			if _, status, _ := attempt(dir, "git", "status", "--porcelain"); !slices.Equal(strings.Fields(status), []string{"??", "nodecfg.yaml"}) {
+			_, status, _ := attempt(dir, "git", "status", "--porcelain")
+			if !slices.Equal(strings.Fields(status), []string{"??", "nodecfg.yaml"}) {
 				log.Fatalf("%v left:\n%.500s", commands, status)
 			}
 			return total
@@ -134,7 +145,11 @@ func (b bench) commit() {
 	}
 	m := race(b.rounds,
 		inNewRepository([]string{b.nodecfg, "build", "--commit"}),
-		inNewRepository([]string{"git", "add", "generated"}, []string{"git", "-c", "gc.auto=0", "commit", "--quiet", "--message", "Add the output"}))
-	row("`build --commit` of 5,000 nodes (15,000 files), checks included", m[0].String(), m[1].String()+", `git add` and `git commit`",
+		inNewRepository(
+			[]string{"git", "add", "generated"},
+			[]string{"git", "-c", "gc.auto=0", "commit", "--quiet", "--message", "Add the output"},
+		))
+	row("`build --commit` of 5,000 nodes (15,000 files), checks included",
+		m[0].String(), m[1].String()+", `git add` and `git commit`",
 		fmt.Sprintf("%.1f times as long", m[0].over(m[1])), "1.5", m[0].over(m[1]) <= 1.5)
 }

@@ -62,7 +62,11 @@ func staticPodsOf(t *testing.T, version, dir string) map[string]corev1.Pod {
 	stdout(t, sandboxed(t, version, "bash", "-ec", `cd "$0"
 		for file in *.*.yaml; do
 			pod=${file%%.*}
-			case $pod in kube-proxy) continue ;; etcd) phase="etcd local" ;; *) phase="control-plane ${pod#kube-}" ;; esac
+			case $pod in
+			  kube-proxy) continue ;;
+			  etcd) phase="etcd local" ;;
+			  *) phase="control-plane ${pod#kube-}" ;;
+			esac
 			kubeadm init phase $phase --config "$file"
 			mv "/etc/kubernetes/manifests/$pod.yaml" "${file%.yaml}.pod"
 		done`, dir))
@@ -78,7 +82,7 @@ func staticPodsOf(t *testing.T, version, dir string) map[string]corev1.Pod {
 	return pods
 }
 
-// TestComponentVerdicts holds that nodecfg reports an error exactly where the real component does not come up.
+// TestComponentVerdicts checks that nodecfg reports an error if, and only if, the real component does not come up.
 func TestComponentVerdicts(t *testing.T) {
 	t.Parallel()
 	quick, slow, _ := strings.Cut(readFile(t, "testdata/components.txt"), "\n# slow\n")
@@ -89,8 +93,10 @@ func TestComponentVerdicts(t *testing.T) {
 		"base.yaml": componentFile(replay.Etcd, ""), "etcd.base.yaml": componentFile(replay.Etcd, ""),
 		"kube-apiserver.base.yaml": componentFile(replay.APIServer, ""),
 		"files/audit.yaml":         "---\n{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: None}]}",
-		"files/authn.yaml":         "---\n{apiVersion: apiserver.config.k8s.io/v1, kind: AuthenticationConfiguration, jwt: []}",
-		"files/authz.yaml":         "---\n{apiVersion: apiserver.config.k8s.io/v1, kind: AuthorizationConfiguration, authorizers: [{type: RBAC, name: rbac}]}",
+		"files/authn.yaml": "---\n{apiVersion: apiserver.config.k8s.io/v1, " +
+			"kind: AuthenticationConfiguration, jwt: []}",
+		"files/authz.yaml": "---\n{apiVersion: apiserver.config.k8s.io/v1, " +
+			"kind: AuthorizationConfiguration, authorizers: [{type: RBAC, name: rbac}]}",
 	}
 	cases := map[string]string{}
 	for i, line := range strings.Split(quick, "\n") {
@@ -108,13 +114,15 @@ func TestComponentVerdicts(t *testing.T) {
 		}
 		writeFile(t, filepath.Join(dir, name+".args"), strings.Join(container.Command, "\x00"))
 		writeFile(t, filepath.Join(dir, name+".probe"), fmt.Sprintf("%s://%s:%d%s",
-			strings.ToLower(string(probe.Scheme)), cmp.Or(probe.Host, "192.0.2.11"), container.Ports[0].ContainerPort, probe.Path))
+			strings.ToLower(string(probe.Scheme)), cmp.Or(probe.Host, "192.0.2.11"),
+			container.Ports[0].ContainerPort, probe.Path))
 	}
 	stdout(t, sandboxed(t, serverVersion, "component-verdicts", dir))
 
 	refusals := 0
 	for name, line := range cases {
-		result, err := compiler.Check(filepath.Join(dir, name+".yaml"), compiler.Options{Kubernetes: serverVersion, OS: "linux"})
+		options := compiler.Options{Kubernetes: serverVersion, OS: "linux"}
+		result, err := compiler.Check(filepath.Join(dir, name+".yaml"), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -122,7 +130,10 @@ func TestComponentVerdicts(t *testing.T) {
 		if refusal != "" {
 			refusals++
 		}
-		if slices.ContainsFunc(result.Diagnostics, func(d compiler.Diagnostic) bool { return d.Severity == "error" }) != (refusal != "") {
+		hasError := slices.ContainsFunc(result.Diagnostics, func(d compiler.Diagnostic) bool {
+			return d.Severity == "error"
+		})
+		if hasError != (refusal != "") {
 			t.Errorf("%s\nnodecfg: %v\nthe component: %s", line, result.Diagnostics, cmp.Or(refusal, "came up"))
 		}
 	}
@@ -135,15 +146,18 @@ func TestStaticPodsMatchReplay(t *testing.T) {
 	byMachine := map[string][]string{
 		replay.APIServer: {"advertise-address", "secure-port"},
 		replay.Etcd: {
-			"name", "advertise-client-urls", "initial-advertise-peer-urls", "initial-cluster", "listen-client-urls", "listen-metrics-urls", "listen-peer-urls",
-			"feature-gates", "watch-progress-notify-interval", "experimental-initial-corrupt-check", "experimental-watch-progress-notify-interval",
+			"name", "advertise-client-urls", "initial-advertise-peer-urls", "initial-cluster",
+			"listen-client-urls", "listen-metrics-urls", "listen-peer-urls",
+			"feature-gates", "watch-progress-notify-interval",
+			"experimental-initial-corrupt-check", "experimental-watch-progress-notify-interval",
 		},
 	}
 	const settings = `certificatesDir: /var/lib/pki
 networking: {podSubnet: 10.244.0.0/16, serviceSubnet: 10.100.0.0/16, dnsDomain: example.internal}
 scheduler: {extraVolumes: [{name: kubeconfig, hostPath: /etc/kubernetes, mountPath: /etc/kubernetes}]}
 `
-	const external = `etcd: {external: {endpoints: ["https://192.0.2.11:2379"], caFile: /etc/etcd/ca.crt, certFile: /etc/etcd/api/a.crt, keyFile: /etc/etcd/api/a.key}}`
+	const external = `etcd: {external: {endpoints: ["https://192.0.2.11:2379"], ` +
+		`caFile: /etc/etcd/ca.crt, certFile: /etc/etcd/api/a.crt, keyFile: /etc/etcd/api/a.key}}`
 	for _, version := range []string{kubeVersions[0], serverVersion} {
 		files := map[string]string{}
 		for component := range componentSections {
@@ -153,7 +167,8 @@ scheduler: {extraVolumes: [{name: kubeconfig, hostPath: /etc/kubernetes, mountPa
 		for name, pod := range staticPodsOf(t, version, writeFiles(t, files)) {
 			file, _ := manifest.Read(name, []byte(files[name+".yaml"]), false)
 			cluster, _ := check.Replay(file.Input(file.Version(), kube.Linux))
-			ours := cluster.Components[slices.IndexFunc(cluster.Components, func(c *replay.Component) bool { return c.Name == pod.Name })]
+			i := slices.IndexFunc(cluster.Components, func(c *replay.Component) bool { return c.Name == pod.Name })
+			ours := cluster.Components[i]
 			container := pod.Spec.Containers[0]
 			var want []string
 			for _, arg := range container.Command[1:] {
@@ -177,7 +192,8 @@ func predictedPod(component *replay.Component, seen []string) (lines []string) {
 		lines = append(lines, "--"+name+"="+values.Get("0").Text)
 	}
 	for _, volume := range component.Volumes.List() {
-		mount := fmt.Sprint(volume.Get("name").Text, " ", volume.Get("mountPath").Text, " ", volume.Get("readOnly").True())
+		mount := fmt.Sprint(volume.Get("name").Text, " ", volume.Get("mountPath").Text, " ",
+			volume.Get("readOnly").True())
 		if volume.Origin != replay.IfPresent || slices.Contains(seen, mount) {
 			lines = append(lines, mount)
 		}

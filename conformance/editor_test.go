@@ -30,7 +30,8 @@ func startYAMLEditor(t *testing.T, initFlags ...string) *yamlEditor {
 	return e
 }
 
-// open opens a text under a name of its own, as this server does not say which version its diagnostics are for.
+// open opens a text under a new file name each time. This server does not say which version of a file its diagnostics
+// are for, so reusing a name could return those of an earlier text.
 func (e *yamlEditor) open(text string) (uri string) {
 	e.opened++
 	uri = lsptest.URI(e.dir, strings.Repeat("x", e.opened)+".yaml")
@@ -43,7 +44,10 @@ func (e *yamlEditor) at(text string) protocol.TextDocumentPositionParams {
 	before, after, _ := strings.Cut(text, "‸")
 	return protocol.TextDocumentPositionParams{
 		TextDocument: lsptest.Document(e.open(before + after)),
-		Position:     protocol.Position{Line: uint32(strings.Count(before, "\n")), Character: uint32(len(before) - strings.LastIndex(before, "\n") - 1)},
+		Position: protocol.Position{
+			Line:      uint32(strings.Count(before, "\n")),
+			Character: uint32(len(before) - strings.LastIndex(before, "\n") - 1),
+		},
 	}
 }
 
@@ -73,9 +77,11 @@ func TestYAMLLanguageServer(t *testing.T) {
 		{pool + "topologyManagerPolicy: ‸", "single-numa-node", ""},
 		{pool + "failSwapOn: ‸", "false", ""},
 		{e.starter + "featureGates:\n  ‸", "NodeSwap", "WindowsGracefulNodeShutdown"},
-		{e.starter + "environments:\n  next:\n    kubernetes: 1.34.3\n    kubelet:\n      ‸", "singleProcessOOMKill", ""},
+		{e.starter + "environments:\n  next:\n    kubernetes: 1.34.3\n    kubelet:\n      ‸",
+			"singleProcessOOMKill", ""},
 	} {
-		if labels := e.completions(c.text); !slices.Contains(labels, c.offered) || c.withheld != "" && slices.Contains(labels, c.withheld) {
+		labels := e.completions(c.text)
+		if !slices.Contains(labels, c.offered) || c.withheld != "" && slices.Contains(labels, c.withheld) {
 			t.Errorf("want %s and not %s, got %q", c.offered, c.withheld, labels)
 		}
 	}
@@ -101,19 +107,22 @@ func TestYAMLLanguageServer(t *testing.T) {
 		{pool + "evictionHard: {pid.available: 5%}", "pid.available is Linux only"},
 		{pool + "shutdownGracePeriod: 30s", "WindowsGracefulNodeShutdown"},
 		{e.starter + "    nodes: {win1: {kubelet: {podPidsLimit: 4096}}}", "podPidsLimit is Linux only"},
-		{e.starter + "os: {linux: {kubelet: {singleProcessOOMKill: true}}}", "Kubernetes 1.31 lacks singleProcessOOMKill"},
+		{e.starter + "os: {linux: {kubelet: {singleProcessOOMKill: true}}}",
+			"Kubernetes 1.31 lacks singleProcessOOMKill"},
 		{e.starter + "featureGates: {NodeSwop: true}", "no such feature gate"},
 		{e.starter + "endpont: a", "endpont is not allowed"},
 	} {
 		found := e.Next(e.open(c.text + "\n")).Diagnostics
-		if len(found) != 1 || !strings.Contains(found[0].Message, c.want) || int(found[0].Range.Start.Line) != strings.Count(c.text, "\n") {
+		if len(found) != 1 || !strings.Contains(found[0].Message, c.want) ||
+			int(found[0].Range.Start.Line) != strings.Count(c.text, "\n") {
 			t.Errorf("want one %q on the last line, got %+v", c.want, found)
 		}
 	}
 
 	for _, text := range []string{
 		e.starter,
-		pool + "cgroupsPerQOS: false\n      enforceNodeAllocatable: []\n      maxPods: '60'\n      podPidsLimit:\n      imageMaximumGCAge: 0\n",
+		pool + "cgroupsPerQOS: false\n      enforceNodeAllocatable: []\n" +
+			"      maxPods: '60'\n      podPidsLimit:\n      imageMaximumGCAge: 0\n",
 		e.starter + "  a: &a {kubelet: {podPidsLimit: 4096}}\n  b: {<<: *a, labels: {b: 1}}\n  c:\n",
 		e.starter + "  a: &a {os: windows}\n  b: {<<: *a, windows: {skipHypervisorSupportCheck: true}}\n",
 	} {
@@ -130,7 +139,8 @@ func TestYAMLLanguageServerAcceptsTheExamples(t *testing.T) {
 	specs, _ := filepath.Glob(repoPath(t, "examples", "*", "nodecfg.yaml"))
 	for _, spec := range specs {
 		text := modeline + readFile(t, spec) + "endpont: a\n"
-		if found := e.Next(e.open(text)).Diagnostics; len(found) != 1 || !strings.Contains(found[0].Message, "endpont") {
+		found := e.Next(e.open(text)).Diagnostics
+		if len(found) != 1 || !strings.Contains(found[0].Message, "endpont") {
 			t.Errorf("%s: want the added typo alone, got %+v", spec, found)
 		}
 	}

@@ -86,8 +86,14 @@ func drop(document map[string]any, path []string) {
 	}
 }
 
-// kubeadm on Linux misjudges a named pipe, and looks for the discovery file.
-var asIfLinux = strings.NewReplacer("npipe:////./pipe/", "unix:///run/", "/k/discovery.conf", "/etc/kubernetes/discovery.conf")
+// asIfLinux replaces the two Windows paths that kubeadm on Linux would refuse: it misreads a named pipe, and wants the
+// discovery file to exist.
+var asIfLinux = strings.NewReplacer(
+	"npipe:////./pipe/",
+	"unix:///run/",
+	"/k/discovery.conf",
+	"/etc/kubernetes/discovery.conf",
+)
 
 // The empty PATH keeps kubeadm from starting the kubelet.
 const judgeScript = `
@@ -118,7 +124,8 @@ func judgeFolder(t *testing.T, version, folder string, judged map[string]bool) {
 	flags = strings.Trim(flags, "\"\n")
 	if kubelet := readFile(t, work, "config.yaml") + nodeIdentity.ReplaceAllString(flags, ""); !judged[kubelet] {
 		judged[kubelet] = true
-		if refusal := kubeletVerdict(t, version, filepath.Join(work, "config.yaml"), strings.Fields(flags)...); refusal != "" {
+		refusal := kubeletVerdict(t, version, filepath.Join(work, "config.yaml"), strings.Fields(flags)...)
+		if refusal != "" {
 			t.Errorf("%s: the kubelet does not start: %s", folder, refusal)
 		}
 	}

@@ -30,9 +30,11 @@ var moreCharts = flag.String("charts", "", "a pattern of absolute paths of more 
 var umbrella = map[string]string{
 	"chart/Chart.yaml": `{apiVersion: v2, name: umbrella, version: 1.0.0, dependencies: [
   {name: store, version: 1.0.0, alias: hot},
-  {name: store, version: 1.0.0, alias: cold, condition: cold.enabled, import-values: [{child: limits, parent: coldLimits}]}]}`,
-	"chart/.helmignore":              "*.orig\n",
-	"chart/values.yaml":              "global: {zone: a}\ncold: {enabled: false}\ncontext: {runAsUser: 1, runAsGroup: 2}\nbanner: plain\n",
+  {name: store, version: 1.0.0, alias: cold, condition: cold.enabled,
+      import-values: [{child: limits, parent: coldLimits}]}]}`,
+	"chart/.helmignore": "*.orig\n",
+	"chart/values.yaml": "global: {zone: a}\ncold: {enabled: false}\n" +
+		"context: {runAsUser: 1, runAsGroup: 2}\nbanner: plain\n",
 	"chart/motd.txt":                 "hello from {{ .Release.Name }}\n",
 	"chart/templates/NOTES.txt":      "not: [yaml",
 	"chart/templates/old.yaml.orig":  `{{ fail "ignored" }}`,
@@ -82,7 +84,8 @@ charts:
       banner: "{{ range until 2 }}{{ $.Values.global.zone }}{{ end }}"
       cold: {enabled: true, size: 3}
       hot: {limits: null}
-      texts: {a: "no", b: "1.30", c: "0755", d: 1.5, e: 12345678, f: "two\nlines ", g: "~", h: "é: #", i: "1e3", j: "12:30"}
+      texts: {a: "no", b: "1.30", c: "0755", d: 1.5, e: 12345678,
+        f: "two\nlines ", g: "~", h: "é: #", i: "1e3", j: "12:30"}
   archive: {chart: "packed charts/umbrella-1.0.0.tgz"}
 environments:
   old: {kubernetes: 1.27.16, charts: {folder: {values: {context: {runAsGroup: null}}}}}
@@ -91,7 +94,8 @@ environments:
 
 func TestHelmRendersTheSameObjects(t *testing.T) {
 	dir := writeFiles(t, umbrella)
-	stdout(t, helmCommand(t, "package", filepath.Join(dir, "chart"), "--destination", filepath.Join(dir, "packed charts")))
+	packed := filepath.Join(dir, "packed charts")
+	stdout(t, helmCommand(t, "package", filepath.Join(dir, "chart"), "--destination", packed))
 	t.Run("umbrella", func(t *testing.T) { compareWithHelm(t, dir) })
 	t.Run("example", func(t *testing.T) { compareWithHelm(t, repoPath(t, "examples", "windows-daemonset")) })
 	for _, chart := range chartsOfFlag(t) {
@@ -116,14 +120,22 @@ func compareWithHelm(t *testing.T, dir string) {
 			if filepath.IsAbs(release.Chart) {
 				variable = path
 			}
-			script := strings.Replace(commands[i], "helm upgrade --install", `"$0" template --kube-version `+c.Version.String(), 1)
+			template := `"$0" template --kube-version ` + c.Version.String()
+			script := strings.Replace(commands[i], "helm upgrade --install", template, 1)
 			command := exec.Command("sh", "-c", script, tool(t, "other", "helm"))
-			command.Dir, command.Env = filepath.Join(out, c.Name), []string{variables[0].Name + "=" + variable, "HOME=" + t.TempDir()}
+			command.Dir = filepath.Join(out, c.Name)
+			command.Env = []string{variables[0].Name + "=" + variable, "HOME=" + t.TempDir()}
 			want := canonical(t, regexp.MustCompile(`(?m)^---\n`).Split(stdout(t, command), -1))
 
-			got := canonical(t, rendered(t, path, render.Release{Name: release.Name, Namespace: release.Namespace, Version: c.Version, Values: release.Values}))
+			got := canonical(t, rendered(t, path, render.Release{
+				Name:      release.Name,
+				Namespace: release.Namespace,
+				Version:   c.Version,
+				Values:    release.Values,
+			}))
 			if len(want) == 0 || !slices.Equal(got, want) {
-				t.Errorf("%s in %s: nodecfg renders\n%s\nand Helm\n%s", release.Name, c.Name, strings.Join(got, "\n"), strings.Join(want, "\n"))
+				t.Errorf("%s in %s: nodecfg renders\n%s\nand Helm\n%s",
+					release.Name, c.Name, strings.Join(got, "\n"), strings.Join(want, "\n"))
 			}
 		}
 	}
@@ -176,6 +188,8 @@ func chartsOfFlag(t *testing.T) []string {
 // chartSpec writes a spec with one release of a chart.
 func chartSpec(t *testing.T, chart string) string {
 	t.Helper()
-	return writeFiles(t, map[string]string{"nodecfg.yaml": "apiVersion: nodecfg/v1\nname: demo\nkubernetes: " + serverVersion +
-		"\ntargets: [helm]\npools: {general: {}}\ncharts: {app: {chart: " + strconv.Quote(chart) + ", values: {nameOverride: probe}}}\n"})
+	spec := "apiVersion: nodecfg/v1\nname: demo\nkubernetes: " + serverVersion + "\n" +
+		"targets: [helm]\npools: {general: {}}\n" +
+		"charts: {app: {chart: " + strconv.Quote(chart) + ", values: {nameOverride: probe}}}\n"
+	return writeFiles(t, map[string]string{"nodecfg.yaml": spec})
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// joinSpec takes the version, and two numbers that change on day two.
+// joinSpec is a format string. It takes the version, and two numbers that the test changes once the cluster runs.
 const joinSpec = `apiVersion: nodecfg/v1
 name: prod
 kubernetes: %s
@@ -48,7 +48,8 @@ pools:
       numa1: {address: 192.0.2.21, kubelet: {maxPods: %[3]d}}
 `
 
-const auditPolicy = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata, resources: [{group: '', resources: [secrets]}]}]\n"
+const auditPolicy = "apiVersion: audit.k8s.io/v1\nkind: Policy\n" +
+	"rules: [{level: Metadata, resources: [{group: '', resources: [secrets]}]}]\n"
 
 // TestJoinAndUpgrade takes one version of each kubeadm API through its README.
 func TestJoinAndUpgrade(t *testing.T) {
@@ -76,7 +77,8 @@ func TestJoinAndUpgrade(t *testing.T) {
 			predicted.verify(cp1, "pools/general", "worker-7")
 
 			unnamed.run("kubeadm upgrade node; systemctl restart kubelet")
-			if lost := predicted.configDifferences(cp1, "pools/general", "worker-7"); !strings.Contains(strings.Join(lost, "\n"), "maxPods") {
+			lost := predicted.configDifferences(cp1, "pools/general", "worker-7")
+			if !strings.Contains(strings.Join(lost, "\n"), "maxPods") {
 				t.Errorf("a plain upgrade should lose the node's settings, as the README warns; it lost %q", lost)
 			}
 			unnamed.powerOff()
@@ -102,15 +104,17 @@ func TestJoinAndUpgrade(t *testing.T) {
 			readme.joinControlPlane(cp1, cp2, "nodes/cp2")
 			predicted.verify(cp1, "nodes/cp2", "cp2")
 			// Its own API server answers, and writes the audit log that the shipped policy asks for.
-			cp2.eventually(admin + "--server https://192.0.2.12:6443 get secrets && grep -rq secrets /var/log/kubernetes")
+			cp2.eventually(admin +
+				"--server https://192.0.2.12:6443 get secrets && grep -rq secrets /var/log/kubernetes")
 			wantEtcdMembers(readme, cp1, 2)
 		})
 	}
 }
 
-// wantEtcdMembers counts with the function that the README defines to remove a member.
+// wantEtcdMembers counts etcd's members, using the shell function that the README defines for removing one.
 func wantEtcdMembers(readme *runbook, controlPlane *machine, want int) {
 	readme.t.Helper()
 	define, _, _ := strings.Cut(readme.code("Replace a control plane", 0), "\nfor ")
-	controlPlane.eventually(fmt.Sprintf("%s\nmembers list >&2; [ $(members list | grep -c 'started.*false$') = %d ]", define, want))
+	script := fmt.Sprintf("%s\nmembers list >&2; [ $(members list | grep -c 'started.*false$') = %d ]", define, want)
+	controlPlane.eventually(script)
 }

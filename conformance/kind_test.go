@@ -22,7 +22,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 )
 
-// kindDefaultVersion is that of the image which kind takes for a node that names none.
+// kindDefaultVersion is the Kubernetes version of the image that kind uses for a node that names no image.
 const kindDefaultVersion = "1.37.0"
 
 // kindCreate runs the real kind on a mock docker, in the folder of its file. It returns a folder with
@@ -64,11 +64,13 @@ func compareKind(t *testing.T, config, version, nodes string) *kindreplay.Cluste
 	file, at := readKindFile(t, config, version)
 	loaded, _ := kindreplay.Load(file.Kind())
 	predicted, _ := kindreplay.Run(loaded, at, nil)
-	if written, _ := filepath.Glob(filepath.Join(nodes, "*/fs/kind/kubeadm.conf")); len(written) != len(predicted.Nodes) || len(written) == 0 {
+	written, _ := filepath.Glob(filepath.Join(nodes, "*/fs/kind/kubeadm.conf"))
+	if len(written) != len(predicted.Nodes) || len(written) == 0 {
 		t.Fatalf("kind wrote %v, and the replay has %d nodes", written, len(predicted.Nodes))
 	}
 	for _, node := range predicted.Nodes {
-		documents, _ := load.Documents("kubeadm.conf", []byte(readFile(t, nodes, node.Name, "fs/kind/kubeadm.conf")), load.Kubernetes)
+		text := readFile(t, nodes, node.Name, "fs/kind/kubeadm.conf")
+		documents, _ := load.Documents("kubeadm.conf", []byte(text), load.Kubernetes)
 		got, want := tree.NewList(nil, documents...), tree.NewList(nil, node.Documents...)
 		if got, want = inKindOrder("", got), inKindOrder("", want); !fitsPrediction(got, want) {
 			t.Errorf("%s:\n     kind: %s\npredicted: %s", node.Name, got, want)
@@ -95,7 +97,9 @@ func inKindOrder(key string, value *tree.Node) *tree.Node {
 			list.Items = append(list.Items, inKindOrder("", item))
 		}
 		if strings.HasSuffix(key, "xtraArgs") {
-			slices.SortStableFunc(list.Items, func(a, b *tree.Node) int { return strings.Compare(a.Get("name").Str(), b.Get("name").Str()) })
+			slices.SortStableFunc(list.Items, func(a, b *tree.Node) int {
+				return strings.Compare(a.Get("name").Str(), b.Get("name").Str())
+			})
 			return list.OrNil()
 		}
 		return list
@@ -113,7 +117,9 @@ func fitsPrediction(got, want *tree.Node) bool {
 		return got.Str() != ""
 	}
 	return got.Kind == want.Kind && got.Text == want.Text && slices.EqualFunc(got.Items, want.Items, fitsPrediction) &&
-		slices.EqualFunc(got.Fields, want.Fields, func(a, b tree.Field) bool { return a.Key == b.Key && fitsPrediction(a.Value, b.Value) })
+		slices.EqualFunc(got.Fields, want.Fields, func(a, b tree.Field) bool {
+			return a.Key == b.Key && fitsPrediction(a.Value, b.Value)
+		})
 }
 
 func unpackArchive(t *testing.T, name string) map[string]string {
@@ -176,16 +182,19 @@ func TestKindTwinsAsReplayed(t *testing.T) {
 func checkTwinNode(t *testing.T, node *kindreplay.Node, state string) {
 	t.Helper()
 	if directory := node.Own().Get("patches", "directory").Str(); directory != "" {
-		mount := regexp.MustCompile(`(?m)^--volume=(.*):` + filepath.Dir(directory) + `:ro$`).FindStringSubmatch(readFile(t, state, "run.args"))
+		volume := regexp.MustCompile(`(?m)^--volume=(.*):` + filepath.Dir(directory) + `:ro$`)
+		mount := volume.FindStringSubmatch(readFile(t, state, "run.args"))
 		if mount == nil {
 			t.Fatalf("%s: nothing is mounted for %s", node.Name, directory)
 		}
-		if _, err := os.Stat(filepath.Join(mount[1], filepath.Base(directory), "kubeletconfiguration+merge.yaml")); err != nil {
+		patch := filepath.Join(mount[1], filepath.Base(directory), "kubeletconfiguration+merge.yaml")
+		if _, err := os.Stat(patch); err != nil {
 			t.Error(err)
 		}
 	}
 	if version := node.Version.String(); slices.Contains(kubeVersions, version) {
-		stdout(t, sandboxed(t, version, "kubeadm", "config", "validate", "--config", filepath.Join(state, "fs/kind/kubeadm.conf")))
+		config := filepath.Join(state, "fs/kind/kubeadm.conf")
+		stdout(t, sandboxed(t, version, "kubeadm", "config", "validate", "--config", config))
 	}
 }
 
@@ -195,8 +204,9 @@ var (
 	stopsKind = regexp.MustCompile(`kind (would (stop|refuse)|refuses)`)
 )
 
-// TestKindAgreesWithTheRules runs the fixtures of the kind rules. What kind refuses must be an error, what a
-// finding says that kind refuses it must refuse, and what it accepts it must patch as the replay does.
+// TestKindAgreesWithTheRules gives the fixtures of the kind rules to the real kind. If kind refuses a file, nodecfg
+// must report an error. If a finding says that kind refuses it, kind must. If kind accepts it, kind must patch the
+// documents as the replay predicts.
 func TestKindAgreesWithTheRules(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{}
@@ -206,7 +216,8 @@ func TestKindAgreesWithTheRules(t *testing.T) {
 	dir := writeFiles(t, files)
 	for name, text := range files {
 		// The mock takes a node's version from its image's tag, which these lack.
-		if strings.Contains(text, "nodecfg/v1") || strings.HasPrefix(name, "kind-image-tag/") || strings.HasPrefix(name, "kind-image-invalid/") ||
+		if strings.Contains(text, "nodecfg/v1") ||
+			strings.HasPrefix(name, "kind-image-tag/") || strings.HasPrefix(name, "kind-image-invalid/") ||
 			name == "kind-image-missing/bad.yaml" {
 			continue
 		}

@@ -16,9 +16,12 @@ import (
 	"github.com/nodecfg/nodecfg/compiler"
 )
 
-var kubeadmTopics = []string{"documents", "versions", "kubeadm_cluster", "kubeadm_join", "kubeadm_commands", "nodes", "network_nodes", "network"}
+var kubeadmTopics = []string{
+	"documents", "versions", "kubeadm_cluster", "kubeadm_join", "kubeadm_commands", "nodes", "network_nodes", "network",
+}
 
-// onlyWarnedOf lists the warnings whose files `kubeadm config validate` refuses in the sandbox, and why they are no errors.
+// onlyWarnedOf lists the warnings whose files `kubeadm config validate` refuses in the sandbox, each with the reason
+// why it is not an error.
 var onlyWarnedOf = map[string]string{
 	"document-foreign":           "init and join pass over the document",
 	"advertise-address-unusable": "it works on a machine with a global address on its loopback interface",
@@ -29,9 +32,11 @@ var onlyWarnedOf = map[string]string{
 func kubeadmFixtures(t *testing.T) map[string]string {
 	files := map[string]string{}
 	for _, topic := range kubeadmTopics {
-		for _, file := range txtar.Parse([]byte(readFile(t, repoPath(t, "schema/rules/testdata", topic+".txtar")))).Files {
+		archive := readFile(t, repoPath(t, "schema/rules/testdata", topic+".txtar"))
+		for _, file := range txtar.Parse([]byte(archive)).Files {
 			text := string(file.Data)
-			if strings.Contains(text, "apiVersion: kubeadm.") && !strings.Contains(text, "--os windows") && !strings.Contains(text, "UpgradeConfiguration") {
+			if strings.Contains(text, "apiVersion: kubeadm.") &&
+				!strings.Contains(text, "--os windows") && !strings.Contains(text, "UpgradeConfiguration") {
 				files[file.Name] = text
 			}
 		}
@@ -39,8 +44,9 @@ func kubeadmFixtures(t *testing.T) map[string]string {
 	return files
 }
 
-// TestKubeadmAgreesWithTheRules puts every fixture before the oldest and the newest kubeadm, whatever version it was written for.
-// What kubeadm refuses must get an error, and an error that says kubeadm would refuse the file must be right.
+// TestKubeadmAgreesWithTheRules gives every fixture to the oldest and the newest kubeadm, whatever version it was
+// written for. A file that kubeadm refuses must get an error, and an error that says kubeadm would refuse the file must
+// be right.
 func TestKubeadmAgreesWithTheRules(t *testing.T) {
 	t.Parallel()
 	for _, version := range []string{kubeVersions[0], serverVersion} {
@@ -58,7 +64,8 @@ func TestKubeadmAgreesWithTheRules(t *testing.T) {
 }
 
 func compareWithKubeadm(t *testing.T, version string, files map[string]string) {
-	const validate = `cd "$1"; for f in */*.yaml; do kubeadm config validate --config "$f" >"$f.log" 2>&1 || echo "$f"; done`
+	const validate = `cd "$1"; ` +
+		`for f in */*.yaml; do kubeadm config validate --config "$f" >"$f.log" 2>&1 || echo "$f"; done`
 	dir := writeFiles(t, files)
 	refused := strings.Fields(stdout(t, sandboxed(t, version, "sh", "-c", validate, "sh", dir)))
 	t.Logf("kubeadm refuses %d of %d files", len(refused), len(files))
@@ -97,12 +104,16 @@ func TestEachPhaseOfKubeadmMayBeSkipped(t *testing.T) {
 				parent = cmp.Or(match[2], parent)
 				phases = append(phases, parent+match[1])
 			}
-			config := fmt.Sprintf("apiVersion: kubeadm.k8s.io/v1beta3\nkind: %s\nskipPhases: [%s, no-such-phase]\n", kind, strings.Join(phases, ", "))
-			result, err := compiler.Check(writeFiles(t, map[string]string{"kubeadm.yaml": config}), compiler.Options{Kubernetes: version})
+			config := fmt.Sprintf("apiVersion: kubeadm.k8s.io/v1beta3\nkind: %s\nskipPhases: [%s, no-such-phase]\n",
+				kind, strings.Join(phases, ", "))
+			dir := writeFiles(t, map[string]string{"kubeadm.yaml": config})
+			result, err := compiler.Check(dir, compiler.Options{Kubernetes: version})
 			if err != nil {
 				t.Fatal(err)
 			}
-			unknown := slices.DeleteFunc(result.Diagnostics, func(d compiler.Diagnostic) bool { return d.Rule != "phase-unknown" })
+			unknown := slices.DeleteFunc(result.Diagnostics, func(d compiler.Diagnostic) bool {
+				return d.Rule != "phase-unknown"
+			})
 			if len(phases) < 10 || len(unknown) != 1 {
 				t.Errorf("kubeadm %s %s has the phases %v, but the findings are %v", version, command, phases, unknown)
 			}

@@ -19,11 +19,13 @@ import (
 var (
 	kubeletConfigs  = flag.Int("kubelet-configs", 150, "how many generated configurations to start the real kubelet on")
 	kubeletSeed     = flag.Uint64("kubelet-seed", 1, "the seed of the generated configurations")
-	kubeletVersions = flag.String("kubelet-versions", "1.29.4,1.32.3,1.34.3", "the kubelets that share the configurations")
-	kubeletCache    = flag.String("kubelet-cache", "", "a folder that keeps the real kubelet's verdicts between runs")
+	kubeletVersions = flag.String("kubelet-versions", "1.29.4,1.32.3,1.34.3",
+		"the kubelets that share the configurations")
+	kubeletCache = flag.String("kubelet-cache", "", "a folder that keeps the real kubelet's verdicts between runs")
 )
 
-// startsPerSandbox spreads the cost of a sandbox, and still lets a stopped run keep most of its verdicts.
+// startsPerSandbox is how many kubelet starts share one sandbox. More would save setup time, but a run that is
+// interrupted loses the verdicts of its current sandbox.
 const startsPerSandbox = 50
 
 func TestKubeletAgreement(t *testing.T) {
@@ -107,8 +109,10 @@ func askKubelet(t *testing.T, release string, trials []*trial) {
 var (
 	// The read-only /proc/sys stops the kubelet just after its CPU and memory managers have started.
 	kubeletStarted = regexp.MustCompile(`Failed to start ContainerManager.*/proc/sys/.*read-only file system`)
-	// An unknown field is only logged, but counts: the kubelet would run without it. With runOnce, it exits when done.
-	kubeletRefused = regexp.MustCompile(`(?m)(lenient decoding|command failed|Failed to listen and serve|Failed to start ContainerManager|Started kubelet as runonce|^Error:|^panic:).*`)
+	// The kubelet only logs an unknown field, but that counts as a refusal, since it would run without the setting.
+	// With runOnce, it exits when it is done.
+	kubeletRefused = regexp.MustCompile(`(?m)(lenient decoding|command failed|Failed to listen and serve|` +
+		`Failed to start ContainerManager|Started kubelet as runonce|^Error:|^panic:).*`)
 )
 
 func refusalIn(t *testing.T, tr *trial, log string) string {

@@ -43,7 +43,12 @@ func newGenerator(t *testing.T, minor int) *generator {
 		t.Fatal(err)
 	}
 	file := tree.MustJSON(string(data), nil)
-	g := &generator{minor: minor, themes: file.Get("themes").List(), samples: map[string]*tree.Node{}, flags: map[string]string{}}
+	g := &generator{
+		minor:   minor,
+		themes:  file.Get("themes").List(),
+		samples: map[string]*tree.Node{},
+		flags:   map[string]string{},
+	}
 	g.walk(t, "", shape.Lookup("#KubeletConfiguration"), file)
 	g.names = slices.Sorted(maps.Keys(g.samples))
 	for name, flag := range upstream.Flags("kubelet") {
@@ -63,7 +68,8 @@ func (g *generator) walk(t *testing.T, prefix string, parent *shape.Type, file *
 			byType = "duration"
 		}
 		switch samples := cmp.Or(file.Get("values", name), samplesByType.Get(byType)); {
-		case !field.Span.Has(g.minor), name == "featureGates", slices.Contains(file.Get("hostDependent").Strings(), name):
+		case !field.Span.Has(g.minor), name == "featureGates",
+			slices.Contains(file.Get("hostDependent").Strings(), name):
 		case field.Type.Kind == shape.Struct:
 			g.walk(t, name+".", field.Type, file)
 		case samples == nil:
@@ -129,7 +135,8 @@ func (g *generator) trial(seed uint64, number int, withFlags bool) trial {
 
 // flagText writes a value in its flag's syntax, now and then with the wrong separator.
 func flagText(random *rand.Rand, name string, value *tree.Node) string {
-	separator := cmp.Or(map[string]string{"evictionHard": "<", "evictionSoft": "<", "staticPodURLHeader": ":"}[name], "=")
+	separators := map[string]string{"evictionHard": "<", "evictionSoft": "<", "staticPodURLHeader": ":"}
+	separator := cmp.Or(separators[name], "=")
 	if random.IntN(12) == 0 {
 		separator = pick(random, []string{"=", "<", ":"})
 	}

@@ -28,12 +28,13 @@ func (tr trial) String() string { return fmt.Sprintf("%s %s", tr.Config, strings
 
 // file returns the kubelet's config file.
 func (tr trial) file() []byte {
-	return tree.Merge(tree.MustJSON(`{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`, nil),
+	head := tree.MustJSON(`{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`, nil)
+	return tree.Merge(head,
 		tree.MustJSON(string(tr.Config), nil)).AppendJSON(nil)
 }
 
-// refusals returns nodecfg's reasons why the kubelet would not start: its errors, less those whose rule
-// declares another outcome.
+// refusals returns nodecfg's reasons why the kubelet would not start. These are its errors, except those whose rule
+// declares some other outcome than a failed start.
 func (tr trial) refusals(t *testing.T, release string, os kube.OS) (reasons diag.List) {
 	t.Helper()
 	version, _ := kube.ParseVersion(release)
@@ -49,7 +50,13 @@ func (tr trial) refusals(t *testing.T, release string, os kube.OS) (reasons diag
 	}
 	machine := cluster.Nodes[0].Machine
 	machine.ServiceFlags = flags
-	cluster = replay.Run(replay.Setup{Tool: replay.Standalone, Version: version, OS: os, Kubelet: cluster.Kubelet, Machines: []replay.Machine{machine}})
+	cluster = replay.Run(replay.Setup{
+		Tool:     replay.Standalone,
+		Version:  version,
+		OS:       os,
+		Kubelet:  cluster.Kubelet,
+		Machines: []replay.Machine{machine},
+	})
 
 	found.Add(faults...)
 	found.Add(view.Check(t.Context(), cluster)...)

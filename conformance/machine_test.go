@@ -64,7 +64,8 @@ func (n *network) start(hostname, address string, command ...string) *machine {
 	t := n.t
 	t.Helper()
 	cmd := sandboxed(t, n.version, command...)
-	cmd.Env = append(cmd.Env, "SANDBOX_HOSTNAME="+hostname, "SANDBOX_ADDRESSES="+address, "KUBEADM="+tool(t, n.version, "kubeadm"))
+	cmd.Env = append(cmd.Env,
+		"SANDBOX_HOSTNAME="+hostname, "SANDBOX_ADDRESSES="+address, "KUBEADM="+tool(t, n.version, "kubeadm"))
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	input, _ := cmd.StdinPipe()
@@ -93,7 +94,8 @@ func (m *machine) command(script string, variables ...string) *exec.Cmd {
 	// The process is unshare, which is in every namespace of the machine but the one for process ids.
 	cmd := exec.CommandContext(ctx, "nsenter", "--target", strconv.Itoa(m.pid), "--net", "--mount", "--uts", "--ipc",
 		fmt.Sprintf("--pid=/proc/%d/ns/pid_for_children", m.pid),
-		"bash", "-euo", "pipefail", "-c", `cd "$0"; PATH=$1:$PATH; set --; `+script, m.dir, repoPath(m.t, "conformance/lab/preflight"))
+		"bash", "-euo", "pipefail", "-c", `cd "$0"; PATH=$1:$PATH; set --; `+script,
+		m.dir, repoPath(m.t, "conformance/lab/preflight"))
 	cmd.Env = slices.Concat(m.env, variables)
 	cmd.WaitDelay = time.Second
 	return cmd
@@ -111,7 +113,8 @@ func (m *machine) run(script string, variables ...string) string {
 // fails runs a script that must fail and say why.
 func (m *machine) fails(script, why string, variables ...string) {
 	m.t.Helper()
-	if output, err := m.command(script, variables...).CombinedOutput(); err == nil || !strings.Contains(string(output), why) {
+	output, err := m.command(script, variables...).CombinedOutput()
+	if err == nil || !strings.Contains(string(output), why) {
 		m.t.Fatalf("%s: %s: got %v, want a failure with %q\n%s", m.name, script, err, why, output)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"testing"
 )
 
-// The CNI paths hold all that PowerShell could take for code. nodecfg refuses the plain quote, which breaks
-// containerd's config, so the spec has to insist.
+// The CNI paths hold every character that PowerShell could take for code. nodecfg refuses the plain quote, because it
+// breaks containerd's config, so the spec ignores that rule.
 const (
 	awkwardBin    = `c:\it's $(exit 9) ` + "`n" + `; #x`
 	awkwardConfig = `c:/‘réseau’ ‚сеть‛ “$env:OS” @{}`
@@ -74,16 +74,21 @@ func TestJoinScript(t *testing.T) {
 			{"join-fails", "exit 1", []string{prepare, join}},
 			{"", "exit 0", []string{join}},
 		}},
-		{"unnamed", "pools/win", nil, []joinRun{{"", "exit 0", []string{install, "PrepareNode v1.34.3 win-4f2a", join}}}},
+		{"unnamed", "pools/win", nil, []joinRun{
+			{"", "exit 0", []string{install, "PrepareNode v1.34.3 win-4f2a", join}},
+		}},
 		{"awkward text", "nodes/awkward", nil, []joinRun{{"", "exit 0", []string{
-			"Install-Containerd 2.1.5 1.34.0 True [" + awkwardBin + "] [" + awkwardConfig + "]", "PrepareNode v1.34.3 awkward", join,
+			"Install-Containerd 2.1.5 1.34.0 True [" + awkwardBin + "] [" + awkwardConfig + "]",
+			"PrepareNode v1.34.3 awkward", join,
 		}}}},
-		{"no credentials", "nodes/win1", map[string]string{"k/discovery.conf": ""}, []joinRun{{"", "discovery.conf", nil}}},
+		{"no credentials", "nodes/win1", map[string]string{"k/discovery.conf": ""},
+			[]joinRun{{"", "discovery.conf", nil}}},
 		{"image with another name", "nodes/win1", map[string]string{
 			"containerd.service": "-", "kubelet.service": "-", "k/StartKubelet.ps1": "--hostname-override=golden ",
 		}, []joinRun{{"", "named golden", nil}}},
 		{"image with another version", "nodes/win1", map[string]string{
-			"containerd.service": "-", "kubelet.service": "-", "k/StartKubelet.ps1": "--hostname-override=WIN1 ", "k/version": "v1.30.3",
+			"containerd.service": "-", "kubelet.service": "-",
+			"k/StartKubelet.ps1": "--hostname-override=WIN1 ", "k/version": "v1.30.3",
 		}, []joinRun{{"", "is v1.30.3", nil}}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -95,7 +100,8 @@ func TestJoinScript(t *testing.T) {
 				output := stdout(t, cmd)
 				calls, want := strings.TrimSpace(readFile(t, drive, "calls")), strings.Join(run.calls, "\n")
 				if calls != want || !strings.Contains(output, run.prints) {
-					t.Fatalf("run %d called:\n%s\nwant:\n%s\nand must print %q:\n%s", i+1, calls, want, run.prints, output)
+					t.Fatalf("run %d called:\n%s\nwant:\n%s\nand must print %q:\n%s",
+						i+1, calls, want, run.prints, output)
 				}
 			}
 		})
@@ -129,7 +135,8 @@ func windowsDrive(t *testing.T, folder string, files map[string]string) string {
 // pwsh returns a command that runs a script of testdata/windows.
 func pwsh(t *testing.T, script string, args ...string) *exec.Cmd {
 	t.Helper()
-	command := []string{tool(t, "other", "pwsh"), "-NoProfile", "-NonInteractive", "-File", repoPath(t, "conformance/testdata/windows", script)}
+	path := repoPath(t, "conformance/testdata/windows", script)
+	command := []string{tool(t, "other", "pwsh"), "-NoProfile", "-NonInteractive", "-File", path}
 	cmd := sandboxed(t, serverVersion, append(command, args...)...)
 	cmd.Env = append(cmd.Env, "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 	return cmd

@@ -72,7 +72,8 @@ func (p prediction) verify(controlPlane *machine, folder, name string) {
 		}
 	}
 	for _, taint := range want.Taints.List() {
-		wantTaints = append(wantTaints, fmt.Sprintf("%s=%s:%s", taint.Get("key").Str(), taint.Get("value").Str(), taint.Get("effect").Str()))
+		wantTaints = append(wantTaints, fmt.Sprintf("%s=%s:%s",
+			taint.Get("key").Str(), taint.Get("value").Str(), taint.Get("effect").Str()))
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(gotTaints)), slices.Sorted(slices.Values(wantTaints))) {
 		differences = append(differences, fmt.Sprintf("taints: got %v, predicted %v", gotTaints, wantTaints))
@@ -94,12 +95,14 @@ func (p prediction) configDifferences(controlPlane *machine, folder, name string
 	}
 	for path, value := range want.Leaves() {
 		if !sameSetting(value, got.Get(path...)) {
-			differences = append(differences, fmt.Sprintf("%s: got %s, predicted %s", strings.Join(path, "."), got.Get(path...), value))
+			difference := fmt.Sprintf("%s: got %s, predicted %s", strings.Join(path, "."), got.Get(path...), value)
+			differences = append(differences, difference)
 		}
 	}
 	for path, value := range got.Leaves() {
 		if want.Get(path...) == nil && !sameSetting(value, nil) {
-			differences = append(differences, fmt.Sprintf("%s: got %s, predicted nothing", strings.Join(path, "."), value))
+			difference := fmt.Sprintf("%s: got %s, predicted nothing", strings.Join(path, "."), value)
+			differences = append(differences, difference)
 		}
 	}
 	return differences

@@ -64,7 +64,8 @@ func (r *runbook) invite(controlPlane, m *machine, folder string) {
 	r.t.Helper()
 	r.sync(m, folder)
 	controlPlane.run(r.code("Make discovery.conf", 0))
-	m.run(`echo "$TEXT" >/etc/kubernetes/discovery.conf`, "TEXT="+controlPlane.run("cat /etc/kubernetes/discovery.conf"))
+	discovery := controlPlane.run("cat /etc/kubernetes/discovery.conf")
+	m.run(`echo "$TEXT" >/etc/kubernetes/discovery.conf`, "TEXT="+discovery)
 }
 
 func (r *runbook) joinWorker(controlPlane, m *machine, folder string) {
@@ -78,7 +79,8 @@ func (r *runbook) joinControlPlane(running, m *machine, folder string) {
 	r.invite(running, m, folder)
 	printed := running.run(r.code("Join a control plane", 0))
 	// kubeadm finds etcd through the mirror pods, which come a moment after the servers.
-	running.eventually(admin + "get pods --namespace kube-system --selector component=kube-apiserver --output name | grep .")
+	running.eventually(admin +
+		"get pods --namespace kube-system --selector component=kube-apiserver --output name | grep .")
 	m.run(r.code("Join a control plane", 1), "CERTIFICATE_KEY="+printed[strings.LastIndex(printed, "\n")+1:])
 }
 
@@ -86,6 +88,8 @@ func (r *runbook) joinControlPlane(running, m *machine, folder string) {
 func route(address string, machines ...*machine) {
 	for _, m := range machines {
 		m.t.Helper()
-		m.run(`hosts=$(grep -v api.example.com /etc/hosts); printf '%s\n' "$hosts" "$ADDRESS api.example.com" >/etc/hosts`, "ADDRESS="+address)
+		m.run(`hosts=$(grep -v api.example.com /etc/hosts); `+
+			`printf '%s\n' "$hosts" "$ADDRESS api.example.com" >/etc/hosts`,
+			"ADDRESS="+address)
 	}
 }

@@ -21,25 +21,30 @@ func restorable(t *testing.T, folder, spec string) (readme *runbook, backup stri
 
 func remember(controlPlane *machine, name string) {
 	controlPlane.t.Helper()
-	controlPlane.eventually(admin + "create configmap " + name + " --dry-run=client --output yaml | " + admin + "apply --filename -")
+	manifest := admin + "create configmap " + name + " --dry-run=client --output yaml"
+	controlPlane.eventually(manifest + " | " + admin + "apply --filename -")
 }
 
 // wantRestored checks that the cluster has the data of the backup and no later, and a finished control plane.
 func wantRestored(controlPlane *machine, node string) {
 	controlPlane.t.Helper()
-	if got := controlPlane.eventually(admin + "get configmap before after --ignore-not-found --output name"); got != "configmap/before" {
+	got := controlPlane.eventually(admin + "get configmap before after --ignore-not-found --output name")
+	if got != "configmap/before" {
 		controlPlane.t.Errorf("the cluster has %q, want only what was written before the backup", got)
 	}
-	controlPlane.eventually(admin + "get nodes --selector node-role.kubernetes.io/control-plane | grep '^" + node + " *Ready'")
+	controlPlane.eventually(admin +
+		"get nodes --selector node-role.kubernetes.io/control-plane | grep '^" + node + " *Ready'")
 	controlPlane.run("grep -q kubelet-client-current.pem /etc/kubernetes/kubelet.conf")
 }
 
 // kubeadm 1.29.0 to 1.29.6 fail while admin.conf is forbidden although its binding exists.
 func TestRestoreOutwaitsTheKubeadmFault(t *testing.T) {
 	t.Parallel()
-	readme, backup := restorable(t, "nodes/cp1", "kubernetes: 1.29.4\ncontrolPlane: {nodes: {cp1: {address: 192.0.2.11}}}\n")
+	readme, backup := restorable(t, "nodes/cp1",
+		"kubernetes: 1.29.4\ncontrolPlane: {nodes: {cp1: {address: 192.0.2.11}}}\n")
 	bindAdminsTo := func(group string) string {
-		return `kubectl --kubeconfig /etc/kubernetes/super-admin.conf patch clusterrolebinding kubeadm:cluster-admins ` +
+		return `kubectl --kubeconfig /etc/kubernetes/super-admin.conf ` +
+			`patch clusterrolebinding kubeadm:cluster-admins ` +
 			`--type json --patch '[{"op": "replace", "path": "/subjects/0/name", "value": "` + group + `"}]'`
 	}
 	lan := newNetwork(t, "1.29.4")
@@ -58,7 +63,8 @@ func TestRestoreOutwaitsTheKubeadmFault(t *testing.T) {
 		t.Fatal(err)
 	}
 	fresh.eventually("grep -q 'waiting for admin.conf' /var/log/restore.log")
-	fresh.fails("kubeadm init phase mark-control-plane --config /etc/kubernetes/nodecfg/init.yaml", `"kubeadm:cluster-admins" already exists`)
+	fresh.fails("kubeadm init phase mark-control-plane --config /etc/kubernetes/nodecfg/init.yaml",
+		`"kubeadm:cluster-admins" already exists`)
 	fresh.run(bindAdminsTo("kubeadm:cluster-admins"))
 	if err := restore.Wait(); err != nil {
 		t.Fatalf("restore.sh: %v", err)
@@ -94,18 +100,22 @@ kubeadm:
 		restoreScript+`"$BACKUP/etcd.db"`, "/var/lib/pki/sa.key", backup)
 	second.run("test -e /etc/kubernetes/manifests/etcd.yaml -a ! -e /etc/kubernetes/before-restore")
 
-	// The first attempt meets running servers, another machine's certificate, and an endpoint that leads to a stopped server.
+	// On the first attempt the servers are still running, a certificate is another machine's, and the endpoint leads to
+	// a stopped server.
 	first.run(readme.code("Restore", 0)+`cp /var/lib/pki/apiserver.{crt,key} "$BACKUP"`, backup)
 	second.run(`cp "$BACKUP"/apiserver.{crt,key} /var/lib/pki`, backup)
 	second.fails(readme.code("Restore", -1), "gave up after 5 s", backup, "RESTORE_TIMEOUT=5")
 	route("192.0.2.12", first, second)
-	second.run(`PATH=${ETCDUTL%/*}:$PATH; `+readme.code("Restore", -1), backup, "ETCDUTL="+tool(t, "etcdutl", "etcdutl"))
+	etcdutl := tool(t, "etcdutl", "etcdutl")
+	second.run(`PATH=${ETCDUTL%/*}:$PATH; `+readme.code("Restore", -1), backup, "ETCDUTL="+etcdutl)
 	wantRestored(second, "second")
-	if revision := second.run(admin + "get node second --output 'jsonpath={.metadata.resourceVersion}'"); len(revision) < 10 {
+	revision := second.run(admin + "get node second --output 'jsonpath={.metadata.resourceVersion}'")
+	if len(revision) < 10 {
 		t.Errorf("the revision is %s: etcdutl should have raised it past all that a watcher has seen", revision)
 	}
 	second.run(`grep -qa configmaps/default/after "$DATA".before-restore-*/member/wal/*.wal`, "DATA="+data)
-	if addons := second.run(admin + "get daemonsets,deployments --all-namespaces --output name"); addons != "deployment.apps/coredns" {
+	addons := second.run(admin + "get daemonsets,deployments --all-namespaces --output name")
+	if addons != "deployment.apps/coredns" {
 		t.Errorf("the add-ons are %q, want the one that skipPhases leaves", addons)
 	}
 
@@ -130,7 +140,9 @@ kubeadm:
 `)
 	lan := newNetwork(t, version)
 	etcd, lost := lan.boot("etcd", "192.0.2.50"), lan.boot("lost", "192.0.2.11")
-	etcd.run("etcd --data-dir /var/lib/etcd --listen-client-urls $URL --advertise-client-urls $URL >/var/log/etcd.log 2>&1 &", "URL=http://192.0.2.50:2379")
+	etcd.run("etcd --data-dir /var/lib/etcd --listen-client-urls $URL --advertise-client-urls $URL "+
+		">/var/log/etcd.log 2>&1 &",
+		"URL=http://192.0.2.50:2379")
 	etcd.eventually("etcdctl --endpoints http://192.0.2.50:2379 endpoint health")
 	readme.create(lost, "nodes/cp1")
 	remember(lost, "before")

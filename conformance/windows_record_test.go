@@ -19,17 +19,19 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-var recordWindows = flag.Bool("record-windows", false, "build upstream's Windows validation and refresh its recorded verdicts")
+var recordWindows = flag.Bool("record-windows", false,
+	"build upstream's Windows validation and refresh its recorded verdicts")
 
 const windowsTrials = 400
 
-// beyondValidator lists the fields that it cannot judge as a kubelet does: it is built for Linux paths,
-// has no version, and does not run the flag parsing that resets log options.
+// beyondValidator lists the fields that upstream's validation, as built here, cannot judge as a Windows kubelet does:
+// it is built for Linux paths, has no version, and does not run the flag parsing that resets log options.
 var beyondValidator = []string{"podLogsDir", "showHiddenMetricsForVersion", "logging"}
 
 // windowsTheme varies what Windows treats differently.
 var windowsTheme = tree.MustJSON(`{"bases": [{}], "settings":
-	["cgroupsPerQOS", "enforceNodeAllocatable", "singleProcessOOMKill", "userNamespaces.idsPerPod", "defaultPodSysctls"]}`, nil)
+	["cgroupsPerQOS", "enforceNodeAllocatable", "singleProcessOOMKill",
+	 "userNamespaces.idsPerPod", "defaultPodSysctls"]}`, nil)
 
 func TestRecordWindowsVerdicts(t *testing.T) {
 	if !*recordWindows {
@@ -68,7 +70,8 @@ func windowsConfigs(t *testing.T, release, source string) (trials []trial) {
 	for number := range windowsTrials {
 		random := rand.New(rand.NewPCG(1, uint64(number)))
 		config := g.config(random).Rewrite(func(field string, value *tree.Node) *tree.Node {
-			if !strings.Contains(strings.ToLower(source), "kc."+strings.ToLower(field)) || slices.Contains(beyondValidator, field) {
+			isRead := strings.Contains(strings.ToLower(source), "kc."+strings.ToLower(field))
+			if !isRead || slices.Contains(beyondValidator, field) {
 				return nil
 			}
 			return value
@@ -97,7 +100,8 @@ func buildWindowsValidator(t *testing.T, release string) (program, source string
 		return stdout(t, cmd)
 	}
 	var module struct{ Dir string }
-	if err := json.Unmarshal([]byte(run("mod", "download", "-json", "k8s.io/kubernetes@v"+release)), &module); err != nil {
+	download := run("mod", "download", "-json", "k8s.io/kubernetes@v"+release)
+	if err := json.Unmarshal([]byte(download), &module); err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"validation", "validation_reserved_memory", "validation_windows"} {

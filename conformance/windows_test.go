@@ -19,8 +19,9 @@ func windowsVerdictsFile(release string) string {
 	return filepath.Join("testdata", "windows-verdicts-"+release+".jsonl")
 }
 
-// TestWindowsVerdicts replays what upstream's Windows validation said; docs/reference/evidence.md has the command that
-// refreshes it. The kubelet checks more after that validation, so only a rule that rests on it can be a false error.
+// TestWindowsVerdicts compares nodecfg with the recorded verdicts of upstream's Windows validation, which
+// TestRecordWindowsVerdicts refreshes. The kubelet makes more checks after that validation, so an error on a file that
+// it accepted counts as false only if the rule is based on that validation.
 func TestWindowsVerdicts(t *testing.T) {
 	t.Parallel()
 	for _, release := range windowsReleases {
@@ -44,7 +45,8 @@ func TestWindowsVerdicts(t *testing.T) {
 				continue
 			}
 			for _, reason := range reasons {
-				if link := rules.Lookup(reason.Rule).Upstream; link == "" || strings.Contains(link, "/config/validation/") {
+				link := rules.Lookup(reason.Rule).Upstream
+				if link == "" || strings.Contains(link, "/config/validation/") {
 					t.Errorf("%s: false error: %s\n\t%s: %s", release, tr, reason.Rule, reason.Message)
 				}
 			}

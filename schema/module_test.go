@@ -28,7 +28,8 @@ func evaluate(t *testing.T, pattern string) cue.Value {
 	return value
 }
 
-// nodecfg reads much of the module as syntax; this has CUE itself judge it, every rule against #Rule included.
+// nodecfg reads much of the module as syntax, without evaluating it. This test has CUE evaluate all of it, which also
+// checks every rule against #Rule.
 func TestModuleIsValidCUE(t *testing.T) {
 	evaluate(t, "./upstream")
 	evaluate(t, "./rules")

@@ -46,7 +46,9 @@ func TestFixtures(t *testing.T) {
 			}
 			for _, file := range archive.Files {
 				if name := fixtureName.FindStringSubmatch(file.Name); name != nil {
-					t.Run(file.Name, func(t *testing.T) { checkFixture(t, filepath.Join(dir, file.Name), name[1], name[2] == "bad") })
+					t.Run(file.Name, func(t *testing.T) {
+						checkFixture(t, filepath.Join(dir, file.Name), name[1], name[2] == "bad")
+					})
 				}
 			}
 		})
@@ -146,7 +148,8 @@ func TestEachRuleHasFixtures(t *testing.T) {
 	for _, rule := range rules.All() {
 		script, _ := os.ReadFile(filepath.Join("..", "internal", "cli", "testdata", rule.ID+".txtar"))
 		scripted := strings.Contains(string(script), rule.ID) &&
-			strings.Contains(string(script), "\n! exec nodecfg") && strings.Contains("\n"+string(script), "\nexec nodecfg")
+			strings.Contains(string(script), "\n! exec nodecfg") &&
+			strings.Contains("\n"+string(script), "\nexec nodecfg")
 		// No input provokes rule-failed; internal/knowledge/rules tests it with a broken rule.
 		if !scripted && (!have[rule.ID+"/bad"] || !have[rule.ID+"/good"]) && rule.ID != "rule-failed" {
 			t.Errorf("%s lacks a failing or a passing fixture", rule.ID)

@@ -71,11 +71,13 @@ func render(all series[facts], kind *gosrc.Tree) map[string]string {
 			patches("kubeProxyDefaults", pick(all, func(f facts) document { return f.proxyDefaults })) +
 			patches("kubeadmDefaults", pick(all, func(f facts) document { return f.kubeadmDefaults })),
 		"gates.cue": timelines("gates", pick(all, func(f facts) map[string]gate { return f.gates }), removed("gates")),
-		"names.cue": timelines("kubeadmGates", pick(all, func(f facts) map[string]gate { return f.kubeadmGates }), removed("kubeadmGates")),
+		"names.cue": timelines("kubeadmGates",
+			pick(all, func(f facts) map[string]gate { return f.kubeadmGates }), removed("kubeadmGates")),
 	}
 	files["names.cue"] += fmt.Sprintf("minors: [%d, %d]\n\n", all.span().since, all.span().until)
 	for _, table := range []string{"kubeadmAPIs", "admissionPlugins", "controllers", "cipherSuites"} {
-		files["names.cue"] += timelines(table, pick(all, func(f facts) nameSet { return f.names[table] }), removed(table))
+		names := pick(all, func(f facts) nameSet { return f.names[table] })
+		files["names.cue"] += timelines(table, names, removed(table))
 	}
 	for _, component := range components {
 		flags := pick(all, func(f facts) map[string]cliFlag { return f.flags[component] })

@@ -38,7 +38,11 @@ func readFlags(p *program, component string) map[string]cliFlag {
 		if typeName == "" {
 			panic(upstreamError("cannot work out the type of " + component + " --" + name))
 		}
-		all[name] = cliFlag{Type: typeName, Field: boundField(value, fields), Deprecated: p.Member(flag, "Deprecated") != ""}
+		all[name] = cliFlag{
+			Type:       typeName,
+			Field:      boundField(value, fields),
+			Deprecated: p.Member(flag, "Deprecated") != "",
+		}
 	}
 	return all
 }

@@ -35,7 +35,9 @@ func (g *gateSet) models() map[string]interp.Value {
 	return map[string]interp.Value{
 		"k8s.io/apiserver/pkg/util/feature.DefaultMutableFeatureGate": g,
 		"k8s.io/apiserver/pkg/util/feature.DefaultFeatureGate":        g,
-		"k8s.io/apimachinery/pkg/util/version.MustParse":              interp.Func(func(args []interp.Value) interp.Value { return args[0] }),
+		"k8s.io/apimachinery/pkg/util/version.MustParse": interp.Func(func(args []interp.Value) interp.Value {
+			return args[0]
+		}),
 		"k8s.io/apimachinery/pkg/util/version.MajorMinor": interp.Func(func(args []interp.Value) interp.Value {
 			return sprintf(append([]interp.Value{"%d.%d"}, args...))
 		}),
@@ -58,7 +60,8 @@ func (g *gateSet) Member(name string) interp.Value {
 		return returns(interp.Nil{})
 	case "AddFlag":
 		return interp.Func(func(args []interp.Value) interp.Value {
-			return interp.Call(g.machine.Member(args[0], "Var"), methods{"Type": returns("mapStringBool")}, "feature-gates")
+			value := methods{"Type": returns("mapStringBool")}
+			return interp.Call(g.machine.Member(args[0], "Var"), value, "feature-gates")
 		})
 	}
 	return nil

@@ -18,7 +18,8 @@ func typesIn(t *testing.T, source string) (set typeSet, err error) {
 		t.Fatal(err)
 	}
 	defer catch(&err, "test")
-	return readTypes(gosrc.Local(map[string]string{"example.test/p": dir}).Tree("linux"), "X", "json", "example.test/p.Root"), nil
+	tree := gosrc.Local(map[string]string{"example.test/p": dir}).Tree("linux")
+	return readTypes(tree, "X", "json", "example.test/p.Root"), nil
 }
 
 func TestDefinitionsMergeMinors(t *testing.T) {
@@ -123,7 +124,7 @@ func TestSync(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// A dry run leaves the work to the real one, after which nothing is left to do.
+	// A dry run changes nothing, so the real run reports the same files. A run after that reports none.
 	for i, want := range [][]string{{"a.cue", "stale.cue"}, {"a.cue", "stale.cue"}, nil} {
 		if got, err := sync(dir, map[string]string{"a.cue": "a: 1\n"}, i == 0); err != nil || !slices.Equal(got, want) {
 			t.Errorf("run %d: got %v, %v, want %v", i, got, err, want)

@@ -21,13 +21,15 @@ func newNameSet(what string, names []string) nameSet {
 func admissionPlugins(apiServer *program) nameSet {
 	options := apiServer.call("k8s.io/kubernetes/pkg/kubeapiserver/options.NewAdmissionOptions")
 	plugins := apiServer.Member(apiServer.Member(options, "GenericAdmission"), "Plugins")
-	return newNameSet("admission plugins", sortedTexts(interp.Items(interp.Call(apiServer.Member(plugins, "Registered")))))
+	registered := interp.Call(apiServer.Member(plugins, "Registered"))
+	return newNameSet("admission plugins", sortedTexts(interp.Items(registered)))
 }
 
 func controllers(manager *program) nameSet {
 	const app = commands + "kube-controller-manager/app."
 	names := sortedTexts(interp.Items(manager.call(app + "KnownControllers")))
-	for _, id := range []string{app + "ControllerAliases", commands + "kube-controller-manager/names.KCMControllerAliases"} {
+	ids := []string{app + "ControllerAliases", commands + "kube-controller-manager/names.KCMControllerAliases"}
+	for _, id := range ids {
 		if manager.tree.Find(id) != nil {
 			for alias := range interp.Entries(manager.call(id)) {
 				names = append(names, alias)
@@ -38,5 +40,6 @@ func controllers(manager *program) nameSet {
 }
 
 func cipherSuites(p *program) nameSet {
-	return newNameSet("cipher suites", sortedTexts(interp.Items(p.call("k8s.io/component-base/cli/flag.TLSCipherPossibleValues"))))
+	suites := p.call("k8s.io/component-base/cli/flag.TLSCipherPossibleValues")
+	return newNameSet("cipher suites", sortedTexts(interp.Items(suites)))
 }

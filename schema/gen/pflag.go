@@ -122,11 +122,12 @@ func (s *flagSet) Member(name string) interp.Value {
 	return nil
 }
 
-// normalName is what every component does to a flag's name.
+// normalName normalizes a flag's name, as every component does.
 func normalName(name string) string { return strings.ReplaceAll(name, "_", "-") }
 
 func (s *flagSet) define(name, value interp.Value) interp.Value {
-	return s.add(&interp.Cell{Value: interp.NewRecord(map[string]interp.Value{"Name": name, "Deprecated": "", "Value": value})})
+	flag := interp.NewRecord(map[string]interp.Value{"Name": name, "Deprecated": "", "Value": value})
+	return s.add(&interp.Cell{Value: flag})
 }
 
 func (s *flagSet) add(flag interp.Value) interp.Value {
@@ -156,9 +157,10 @@ func (s *flagSet) lookup(name string) interp.Value {
 		return interp.Nil{}
 	}
 	if foreignFlags[name] == "" {
-		panic(upstreamError("--" + name + " comes from a library: add it to foreignFlags, for " + s.library.machine.Where()))
+		where := s.library.machine.Where()
+		panic(upstreamError("--" + name + " comes from a library: add it to foreignFlags, for " + where))
 	}
-	// It stays out of the set, which a component may merge whole.
+	// The flag is not added to the set, because a component may merge the whole set into its own flags.
 	return (&flagSet{s.library, map[string]interp.Value{}}).define(name, flagValue{typeName: foreignFlags[name]})
 }
 

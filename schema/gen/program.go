@@ -61,11 +61,12 @@ func (p *program) model(id string) interp.Value {
 	return nil
 }
 
-// opaque matches the packages that hold machinery, and no default, gate or flag.
+// opaque matches the packages that are not worth running, because they define no default, gate or flag.
 // Their Type methods still run, because they name the type of a flag.
 func opaque(function *gosrc.Decl) bool {
 	importPath := function.File.Package.Path
-	if function.Func.Name.Name == "Type" || importPath == "k8s.io/apimachinery/pkg/util/sets" || importPath == "k8s.io/client-go/features" {
+	if function.Func.Name.Name == "Type" ||
+		importPath == "k8s.io/apimachinery/pkg/util/sets" || importPath == "k8s.io/client-go/features" {
 		return false
 	}
 	for _, prefix := range []string{"k8s.io/api/", "k8s.io/apimachinery/", "k8s.io/client-go/"} {

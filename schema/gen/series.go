@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// series is what something was in each minor that has it, oldest first.
+// series holds the value of one thing, such as a flag, in each minor that has it, oldest first.
 type series[T any] []at[T]
 
 type at[T any] struct {
@@ -17,16 +17,17 @@ func (s series[T]) last() T { return s[len(s)-1].value }
 
 func (s series[T]) span() span { return span{s[0].minor, s[len(s)-1].minor} }
 
-// unbroken is span for a thing that must not have left and come back, which a span cannot express.
+// unbroken returns the span of a series. It fails if the thing was removed and came back, since a span has no gaps.
 func (s series[T]) unbroken(name string) span {
 	life := s.span()
 	if life.until-life.since+1 != len(s) {
-		panic(upstreamError(fmt.Sprintf("%s is missing from a minor between 1.%d and 1.%d", name, life.since, life.until)))
+		reason := fmt.Sprintf("%s is missing from a minor between 1.%d and 1.%d", name, life.since, life.until)
+		panic(upstreamError(reason))
 	}
 	return life
 }
 
-// inside opens the ends that s shares with outer.
+// inside returns s with each end that it shares with outer left open.
 func (s span) inside(outer span) span {
 	if s.since == outer.since {
 		s.since = 0

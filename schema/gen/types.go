@@ -100,7 +100,8 @@ func (r typeReader) fields(decl *gosrc.Decl) []typeField {
 		case key == "":
 			all = append(all, r.fields(field.TypeDecl())...)
 		default:
-			all = append(all, typeField{key, r.cueType(field.File, field.Type), field.Pointer(), !field.OmitsEmpty(r.encoding)})
+			cueType := r.cueType(field.File, field.Type)
+			all = append(all, typeField{key, cueType, field.Pointer(), !field.OmitsEmpty(r.encoding)})
 		}
 	}
 	return all

@@ -104,7 +104,8 @@ func enter(manifest []byte) error {
 	command := slices.Concat(container.Command, container.Args)
 	if command[0] == "etcd" { // conda-forge's etcd is 3.4, which lacks these
 		command = slices.DeleteFunc(command, func(flag string) bool {
-			return strings.HasPrefix(flag, "--feature-gates=") || strings.Contains(flag, "watch-progress-notify-interval=")
+			return strings.HasPrefix(flag, "--feature-gates=") ||
+				strings.Contains(flag, "watch-progress-notify-interval=")
 		})
 	}
 	binary, err := exec.LookPath(command[0])

@@ -34,7 +34,9 @@ func (g *generator) settings(linux bool) object {
 	kubelet := g.some(
 		object{"maxPods": pick[any](g, 30, 60, "90", nil)},
 		object{"systemReserved": object{"memory": pick(g, "256Mi", "1Gi", "0.5G")}},
-		object{"evictionHard": object{pick(g, "memory.available", "nodefs.available"): pick[any](g, "300Mi", "1Gi", nil)}},
+		object{"evictionHard": object{
+			pick(g, "memory.available", "nodefs.available"): pick[any](g, "300Mi", "1Gi", nil),
+		}},
 		object{"imageGCHighThresholdPercent": 90, "imageGCLowThresholdPercent": pick(g, 50, 70)},
 		object{"serializeImagePulls": pick(g, true, false), "rotateCertificates": pick(g, true, false)},
 		object{"clusterDNS": pick[any](g, []string{"169.254.20.10"}, nil)},
@@ -49,8 +51,13 @@ func (g *generator) settings(linux bool) object {
 	return g.some(
 		object{"kubelet": kubelet}, object{"kubelet": kubelet}, object{"kubelet": kubelet},
 		object{"kubeletExtraArgs": object{pick(g, "event-burst", "registry-burst"): 20 + g.IntN(9)}},
-		object{"labels": object{pick(g, "tier", "example.com/on"): pick[any](g, "no", "1.30", "1e3", "010", "", true, nil)}},
-		object{"taints": []any{pick[any](g, "a=no:NoSchedule", "b:NoExecute", object{"key": "c", "value": 7, "effect": "PreferNoSchedule"})}})
+		object{"labels": object{
+			pick(g, "tier", "example.com/on"): pick[any](g, "no", "1.30", "1e3", "010", "", true, nil),
+		}},
+		object{"taints": []any{
+			pick[any](g, "a=no:NoSchedule", "b:NoExecute",
+				object{"key": "c", "value": 7, "effect": "PreferNoSchedule"}),
+		}})
 }
 
 func (g *generator) pool(linux bool, most int) object {
@@ -77,9 +84,17 @@ func newSpec(seed uint64) object {
 		object{"apiServer": object{"certSANs": []string{"k8s.example.com"}}},
 		object{"oidc": object{"issuerURL": "https://id.example.com", "clientID": "no"}}))
 	maps.Copy(spec, object{
-		"apiVersion": "nodecfg/v1", "name": pick(g, "prod", "no", "010"), "kubernetes": g.version(), "endpoint": "api.example.com:6443",
+		"apiVersion":   "nodecfg/v1",
+		"name":         pick(g, "prod", "no", "010"),
+		"kubernetes":   g.version(),
+		"endpoint":     "api.example.com:6443",
 		"controlPlane": controlPlane,
-		"pools":        g.some(object{"a": g.pool(true, 2)}, object{"on": g.pool(true, 2), "win": windows}, object{"win": windows}, object{"b": g.pool(true, 1)}),
+		"pools": g.some(
+			object{"a": g.pool(true, 2)},
+			object{"on": g.pool(true, 2), "win": windows},
+			object{"win": windows},
+			object{"b": g.pool(true, 1)},
+		),
 	})
 	maps.Copy(spec, g.some(
 		object{"network": object{"pods": "10.244.0.0/16", "services": "10.32.0.0/16", "dnsDomain": "example.internal"}},

@@ -63,7 +63,8 @@ func TestCheckAcceptsTheOutput(t *testing.T) {
 			if !strings.HasSuffix(path, ".yaml") || strings.Contains(path, "/helm/") {
 				continue
 			}
-			request := build.Request{Path: path, Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{filepath.Clean(path): []byte(data)}}}
+			files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{filepath.Clean(path): []byte(data)}}
+			request := build.Request{Path: path, Files: files}
 			for _, c := range result.Clusters {
 				if strings.HasPrefix(path, c.Name+"/") {
 					request.Kubernetes = c.Version
@@ -117,7 +118,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		spec += "  audit: {policy: 'mes réglages\\audit.yaml'}\n"
 		return contents(buildtest.Valid(t, save(spec), filepath.Join("mes réglages", "audit.yaml"), save(policy)))
 	}
-	const spec = buildtest.Head + "1.34.3\npools:\n  a: {kubelet: {maxPods: 60}}\n  b: {kubelet: {maxPods: 60}, labels: {x: z}}\ncontrolPlane:\n"
+	const spec = buildtest.Head + "1.34.3\npools:\n  a: {kubelet: {maxPods: 60}}\n" +
+		"  b: {kubelet: {maxPods: 60}, labels: {x: z}}\ncontrolPlane:\n"
 	asIs := func(text string) string { return text }
 	want := saved(asIs, spec)
 	same(t, "CRLF", want, saved(crlf, spec))
@@ -125,7 +127,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	same(t, "UTF-16", want, saved(func(text string) string { return utf16LE(crlf(text)) }, spec))
 	same(t, "a separator and a comment", want, saved(asIs, "# 設定 “x”\n---\n"+spec))
 	same(t, "a quoted number", want, saved(asIs, strings.ReplaceAll(spec, "60", `"60"`)))
-	same(t, "an anchor", want, saved(asIs, strings.NewReplacer("a: {", "a: &a {", "b: {kubelet: {maxPods: 60}", "b: {<<: *a").Replace(spec)))
+	anchors := strings.NewReplacer("a: {", "a: &a {", "b: {kubelet: {maxPods: 60}", "b: {<<: *a")
+	same(t, "an anchor", want, saved(asIs, anchors.Replace(spec)))
 }
 
 func TestEachFormatGivesTheSameFiles(t *testing.T) {
@@ -134,7 +137,8 @@ func TestEachFormatGivesTheSameFiles(t *testing.T) {
 		asYAML, _ := yaml.JSONToYAML([]byte(asJSON))
 		want := contents(buildtest.Valid(t, string(asYAML)))
 		for _, name := range []string{"nodecfg.json", "nodecfg.cue"} {
-			result, err := compiler.Compile(build.Request{Path: name, Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{name: []byte(asJSON)}}})
+			files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{name: []byte(asJSON)}}
+			result, err := compiler.Compile(build.Request{Path: name, Files: files})
 			if err != nil || result.Findings.HasErrors() {
 				t.Fatalf("%s: %v %v", name, err, result.Findings)
 			}
@@ -155,7 +159,8 @@ func FuzzSpec(f *testing.F) {
 		f.Add(string(data))
 	}
 	f.Fuzz(func(t *testing.T, spec string) {
-		result, err := compiler.Compile(build.Request{Path: "nodecfg.yaml", Files: source.Overlay{FS: noFiles{}, Files: map[string][]byte{"nodecfg.yaml": []byte(spec)}}})
+		files := source.Overlay{FS: noFiles{}, Files: map[string][]byte{"nodecfg.yaml": []byte(spec)}}
+		result, err := compiler.Compile(build.Request{Path: "nodecfg.yaml", Files: files})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -184,7 +189,11 @@ func (noFiles) Stat(string) (os.FileInfo, error)      { return nil, os.ErrNotExi
 
 // TestAnyValueInAnyPlace puts a wrong value in each place of a spec in turn, which a fuzzer seldom reaches.
 func TestAnyValueInAnyPlace(t *testing.T) {
-	wrong := []any{nil, "", "a b", -1, true, []any{}, []any{nil}, []any{object{}}, object{}, object{"": nil}, object{"a": []any{1}}}
+	wrong := []any{
+		nil, "", "a b", -1, true,
+		[]any{}, []any{nil}, []any{object{}},
+		object{}, object{"": nil}, object{"a": []any{1}},
+	}
 	for seed := range min(*seeds/10, 40) {
 		spec, random := newSpec(seed), rand.New(rand.NewPCG(seed, 4))
 		var visit func(entries object)

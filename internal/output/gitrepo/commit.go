@@ -21,10 +21,11 @@ import (
 
 // Options adjust Commit. The zero value commits to HEAD.
 type Options struct {
-	// Branch takes the commit, at the same paths as in the work tree. If it is new, it continues the remote's branch
-	// of that name, or else starts with no parent. Naming the current branch is the same as naming none.
+	// Branch is the branch to commit to. The files get the same paths there as in the work tree. A new branch continues
+	// the remote's branch of that name, or else starts with no parent. Naming the current branch is the same as naming
+	// none.
 	Branch string
-	// Message replaces the one that names what changed.
+	// Message replaces the default commit message, which names what changed.
 	Message string
 	// BuildArgs are the arguments after `nodecfg build` that select the spec and environment, for a ManualError.
 	BuildArgs []string
@@ -38,7 +39,7 @@ type Result struct {
 	Hash, Subject string
 	// Branch is "" on a detached HEAD.
 	Branch string
-	// Written is what changed on disk, and Committed what differs from the commit before.
+	// Written lists the files that changed on disk. Committed lists those that differ from the parent commit.
 	Written, Committed outdir.Changes
 	// SkippedHooks names the hooks that `git commit` would have run.
 	SkippedHooks []string
@@ -50,12 +51,13 @@ type committer struct {
 	options Options
 	// dir is the output folder as the user gave it, and prefix the same from the top of the work tree.
 	dir, prefix string
-	// onHead is set if the commit goes to HEAD, so that the work tree and the index follow.
+	// onHead is set if the commit goes to HEAD. The work tree and the index are then updated too.
 	onHead          bool
 	settings        config
 	author, creator object.Signature
 
-	// head and target are the refs as they were read; parent differs from target's hash for a remote's branch.
+	// head and target are the refs as they were when first read. parent is target's hash, unless a new branch continues
+	// a remote's branch.
 	head, target ref
 	parent       plumbing.Hash
 	oldManifest  plumbing.Hash
@@ -66,8 +68,8 @@ type committer struct {
 // Commit builds out into dir and commits nodecfg's own files, ignored by git or not, and nothing else. For a branch
 // other than the current one, it writes nothing to dir. With findings, it changes nothing.
 //
-// A *ManualError means that only git can make this commit. The git directory is then as it was, and dir is built
-// if it would have been.
+// A *ManualError means that only git can make this commit. The git directory is then unchanged, but dir has been built
+// if the commit was meant for the current branch.
 func Commit(dir string, out outdir.Output, options Options) (Result, diag.List, error) {
 	repo, prefix, err := open(dir)
 	if err != nil {
@@ -111,7 +113,8 @@ func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// On HEAD the folder on disk has had the say: a file that the user has removed there is no longer in the way.
+	// For a commit to HEAD, outdir.Write has already checked the folder on disk, and only that check counts: a file
+	// that the user has deleted there is no longer in the way, even if the last commit still has it.
 	if !c.onHead && len(plan.Findings) > 0 {
 		for i := range plan.Findings {
 			plan.Findings[i].Caveat.Where = fmt.Sprintf("on the branch %q", c.options.Branch)
@@ -129,12 +132,14 @@ func (c *committer) write(out outdir.Output) (diag.List, error) {
 	return findings, err
 }
 
-// preflight finds what stands against a commit, and changes nothing.
+// preflight looks for reasons why the commit cannot be made. It changes nothing.
 func (c *committer) preflight(out outdir.Output) (err error) {
-	if branch := c.options.Branch; branch != "" && (!isRefName(branchPrefix+branch) || branch == headRef || branch[0] == '-') {
+	branch := c.options.Branch
+	if branch != "" && (!isRefName(branchPrefix+branch) || branch == headRef || branch[0] == '-') {
 		return fmt.Errorf("%q is not a valid name for a branch", branch)
 	}
-	if slices.ContainsFunc(strings.Split(c.prefix, "/"), func(name string) bool { return strings.EqualFold(name, ".git") }) {
+	isGitDir := func(name string) bool { return strings.EqualFold(name, ".git") }
+	if slices.ContainsFunc(strings.Split(c.prefix, "/"), isGitDir) {
 		return fmt.Errorf("cannot commit %s, which is inside a git directory", c.dir)
 	}
 	if err := c.checkFormat(); err != nil {
@@ -166,7 +171,8 @@ func (c *committer) checkUnambiguous() error {
 	switch _, isRemote := c.settings["remote."+first+".url"]; {
 	case !nested || !c.target.hash.IsZero():
 	case isRemote:
-		return fmt.Errorf("%q is a remote's branch: commit to %q, which continues it, and push that", c.options.Branch, rest)
+		return fmt.Errorf("%q is a remote's branch: commit to %q, which continues it, and push that",
+			c.options.Branch, rest)
 	case first == "refs":
 		return fmt.Errorf("%q is not a branch", c.options.Branch)
 	}
@@ -217,7 +223,8 @@ func (c *committer) parentTree() (tree *entry, err error) {
 		return nil, err
 	}
 	if last.isSubmodule() || !last.IsDir() && !c.onHead {
-		return nil, fmt.Errorf("cannot commit %s: in %s, %q is not a folder", c.dir, shortName(c.target.name), last.Name())
+		return nil, fmt.Errorf("cannot commit %s: in %s, %q is not a folder",
+			c.dir, shortName(c.target.name), last.Name())
 	}
 	manifest, err := tree.find(path.Join(c.prefix, outdir.ManifestName))
 	if manifest != nil {
@@ -249,7 +256,7 @@ func (c *committer) commit(tree *entry, out outdir.Output, plan outdir.Plan) err
 	if err := c.lockRefs(); err != nil {
 		return err
 	}
-	// Even with nothing to commit, the index may lag behind.
+	// Even with nothing to commit, the index may be out of date.
 	var index []byte
 	if c.onHead {
 		if index, err = c.updatedIndex(out, plan); err != nil {
@@ -261,12 +268,14 @@ func (c *committer) commit(tree *entry, out outdir.Output, plan outdir.Plan) err
 		return fmt.Errorf("cannot commit: %w", err)
 	}
 	if changes.Count() > 0 {
-		c.result.Hash, c.result.Subject, c.result.Committed, c.result.SkippedHooks = tip.String(), subject, changes, c.hooks()
+		c.result.Hash, c.result.Subject = tip.String(), subject
+		c.result.Committed, c.result.SkippedHooks = changes, c.hooks()
 	}
 	return nil
 }
 
-// edit carries out a plan on the tree. It works out the changes itself, because git also records the exact mode.
+// edit applies a plan to the tree. It works out the list of changes itself, because git counts any change of the
+// executable bit and the plan does not.
 func (c *committer) edit(tree *entry, plan outdir.Plan, objects *pack) (outdir.Changes, error) {
 	changes := outdir.Changes{Removed: plan.Removed}
 	for _, name := range plan.Removed {
@@ -319,8 +328,8 @@ func (c *committer) lockRefs() error {
 	return err
 }
 
-// publish does all that needs disk space first, and then two renames. A kill between those leaves the output
-// staged, as after `git add`.
+// publish first writes everything that needs disk space, and then renames the index and the ref into place. If the
+// process is killed between the two renames, the output is left staged, as after `git add`.
 func (c *committer) publish(objects *pack, index []byte, tip plumbing.Hash, subject string) error {
 	var renames [][2]string
 	if index != nil {

@@ -74,7 +74,8 @@ func TestRepositoryShapes(t *testing.T) {
 			c.want(first.Hash, "rev-parse", "@{1}")
 			c.want(second.Branch, "branch", "--show-current")
 
-			if again := c.commit("infra/generated", "b", Options{}); again.Hash != "" || c.git("rev-parse", "HEAD") != second.Hash {
+			again := c.commit("infra/generated", "b", Options{})
+			if again.Hash != "" || c.git("rev-parse", "HEAD") != second.Hash {
 				t.Errorf("an empty commit: %+v", again)
 			}
 			c.git("gc", "--prune=now")
@@ -267,21 +268,40 @@ func TestIdentityIsGits(t *testing.T) {
 		}
 	}
 	for name, prepare := range map[string]func(clone){
-		"local":            func(c clone) { c.git("config", "User.Email", "local@example.com") },
-		"author":           func(c clone) { c.git("config", "--global", "author.name", "<Author>") },
-		"xdg is weaker":    func(c clone) { c.put("../.config/git/config", other+"[committer]\nname = C\n") },
-		"aliases":          func(c clone) { c.git("config", "alias.x", "!f() { echo \"a;b\" \\\\ #\n}; f") },
-		"include":          including("include"),
-		"gitdir":           including(`includeIf "gitdir:~/it's a repo/"`),
-		"relative gitdir":  including(`includeIf "gitdir/i:IT*/.git"`),
-		"other gitdir":     including(`includeIf "gitdir:~/work/"`),
-		"onbranch":         including(`includeIf "onbranch:ma*"`),
-		"other branch":     including(`includeIf "onbranch:main/"`),
-		"hasconfig":        including(`includeIf "hasconfig:remote.*.url:https://example.com/**"`),
-		"variables":        setting("GIT_AUTHOR_NAME", "A", "GIT_COMMITTER_EMAIL", "c@example.com", "EMAIL", "weak@example.com"),
-		"config variables": setting("GIT_CONFIG_COUNT", "1", "GIT_CONFIG_KEY_0", "user.name", "GIT_CONFIG_VALUE_0", "Counted"),
-		"git -c":           setting("GIT_CONFIG_PARAMETERS", `'user.name'='O'\''C a=b' 'user.email=old@example.com'`),
-		"dates":            setting("GIT_AUTHOR_DATE", "Thu, 07 Apr 2005 22:13:13 +0200", "GIT_COMMITTER_DATE", "2005-04-07 22:13:13 -0330"),
+		"local":           func(c clone) { c.git("config", "User.Email", "local@example.com") },
+		"author":          func(c clone) { c.git("config", "--global", "author.name", "<Author>") },
+		"xdg is weaker":   func(c clone) { c.put("../.config/git/config", other+"[committer]\nname = C\n") },
+		"aliases":         func(c clone) { c.git("config", "alias.x", "!f() { echo \"a;b\" \\\\ #\n}; f") },
+		"include":         including("include"),
+		"gitdir":          including(`includeIf "gitdir:~/it's a repo/"`),
+		"relative gitdir": including(`includeIf "gitdir/i:IT*/.git"`),
+		"other gitdir":    including(`includeIf "gitdir:~/work/"`),
+		"onbranch":        including(`includeIf "onbranch:ma*"`),
+		"other branch":    including(`includeIf "onbranch:main/"`),
+		"hasconfig":       including(`includeIf "hasconfig:remote.*.url:https://example.com/**"`),
+		"variables": setting(
+			"GIT_AUTHOR_NAME",
+			"A",
+			"GIT_COMMITTER_EMAIL",
+			"c@example.com",
+			"EMAIL",
+			"weak@example.com",
+		),
+		"config variables": setting(
+			"GIT_CONFIG_COUNT",
+			"1",
+			"GIT_CONFIG_KEY_0",
+			"user.name",
+			"GIT_CONFIG_VALUE_0",
+			"Counted",
+		),
+		"git -c": setting("GIT_CONFIG_PARAMETERS", `'user.name'='O'\''C a=b' 'user.email=old@example.com'`),
+		"dates": setting(
+			"GIT_AUTHOR_DATE",
+			"Thu, 07 Apr 2005 22:13:13 +0200",
+			"GIT_COMMITTER_DATE",
+			"2005-04-07 22:13:13 -0330",
+		),
 		"worktree": func(c clone) {
 			c.git("config", "extensions.worktreeConfig", "true")
 			c.put(".git/config.worktree", other)
@@ -296,13 +316,15 @@ func TestIdentityIsGits(t *testing.T) {
 			setting("GIT_AUTHOR_DATE", "@1700000000 +0530", "GIT_COMMITTER_DATE", "2024-02-29T12:00:00Z")(c)
 			prepare(c)
 			result := c.commit("generated", "a", Options{Message: "m"})
-			c.want(c.git("cat-file", "commit", c.git("commit-tree", "-m", "m", "HEAD^{tree}")), "cat-file", "commit", result.Hash)
+			byGit := c.git("commit-tree", "-m", "m", "HEAD^{tree}")
+			c.want(c.git("cat-file", "commit", byGit), "cat-file", "commit", result.Hash)
 		})
 	}
 	t.Run("nobody", func(t *testing.T) {
 		c := newClone(t)
 		c.put("../.gitconfig", "")
-		if _, _, err := Commit(c.path("generated"), versions["a"], Options{}); err == nil || !strings.Contains(err.Error(), "git config user.name") {
+		_, _, err := Commit(c.path("generated"), versions["a"], Options{})
+		if err == nil || !strings.Contains(err.Error(), "git config user.name") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -313,19 +335,22 @@ func TestMessage(t *testing.T) {
 	c.commit("generated", "a", Options{})
 	c.want("Add pool web and nodes n1, n2, n3 in prod", "log", "-1", "--format=%s")
 	c.commit("generated", "b", Options{})
-	c.want("Update pool web and nodes n1, n2, n3, n4 in prod\n\nprod:\n- Update pool web\n- Add node n4\n- Update nodes n2, n3\n- Remove node n1",
+	c.want("Update pool web and nodes n1, n2, n3, n4 in prod\n\n"+
+		"prod:\n- Update pool web\n- Add node n4\n- Update nodes n2, n3\n- Remove node n1",
 		"log", "-1", "--format=%B")
 
 	files := fleet(1, 5000, "a").Files
 	changes := outdir.Changes{Modified: []string{"ci/kind/kind.yaml", ".nodecfg-files"}}
-	if got := describe(changes, append(files, generated("ci/kind/kind.yaml", ""))); got != "Update node configuration in ci\n\nci:\n- Update file kind/" {
+	got := describe(changes, append(files, generated("ci/kind/kind.yaml", "")))
+	if got != "Update node configuration in ci\n\nci:\n- Update file kind/" {
 		t.Errorf("message:\n%s", got)
 	}
 	for _, file := range files {
 		changes.Modified = append(changes.Modified, file.Path)
 	}
-	got := describe(changes, files)
-	if !strings.HasPrefix(got, "Update 1 pool and 5000 nodes in ci, prod\n") || !strings.Contains(got, "4950") || len(got) > 1000 {
+	got = describe(changes, files)
+	if !strings.HasPrefix(got, "Update 1 pool and 5000 nodes in ci, prod\n") ||
+		!strings.Contains(got, "4950") || len(got) > 1000 {
 		t.Errorf("message:\n%s", got)
 	}
 }

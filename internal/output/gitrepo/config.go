@@ -27,7 +27,9 @@ func (c config) isTrue(key string) bool {
 	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c[key]))
 }
 
-// configReader reads files in git's order, so that the last value wins.
+// configReader reads files in git's order, so that the last value wins. It uses only go-git's parser, because
+// go-git's loader ignores includeIf and the settings that `git -c` and GIT_CONFIG_COUNT pass down. Either can change
+// the author or turn on signing.
 type configReader struct {
 	repo   *repository
 	values config
@@ -36,7 +38,8 @@ type configReader struct {
 }
 
 func (r *repository) readConfig() (config, error) {
-	// Two passes: a global file may include another on account of a remote that only the local file names.
+	// Read everything twice: a global file may include another depending on a remote's URL, which is only known once
+	// the repository's own file has been read.
 	reader := configReader{repo: r}
 	for range 2 {
 		reader.values = config{}
@@ -47,14 +50,15 @@ func (r *repository) readConfig() (config, error) {
 	return reader.values, nil
 }
 
-// readFormat reads the repository's own file alone, which is where git looks for its format.
+// readFormat reads only the repository's own config file, since git takes the repository's format from no other.
 func (r *repository) readFormat() (config, error) {
 	reader := configReader{repo: r, values: config{}}
 	return reader.values, reader.readFile(filepath.Join(r.commonDir, "config"), 0)
 }
 
 func (c *configReader) readScopes() error {
-	for _, file := range slices.Concat(systemConfigFiles(), globalConfigFiles(), []string{filepath.Join(c.repo.commonDir, "config")}) {
+	local := filepath.Join(c.repo.commonDir, "config")
+	for _, file := range slices.Concat(systemConfigFiles(), globalConfigFiles(), []string{local}) {
 		if err := c.readFile(file, 0); err != nil {
 			return err
 		}
@@ -112,7 +116,9 @@ func environmentConfig() [][2]string {
 	var pairs [][2]string
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for i := range count {
-		pairs = append(pairs, [2]string{os.Getenv(fmt.Sprint("GIT_CONFIG_KEY_", i)), os.Getenv(fmt.Sprint("GIT_CONFIG_VALUE_", i))})
+		key := os.Getenv(fmt.Sprint("GIT_CONFIG_KEY_", i))
+		value := os.Getenv(fmt.Sprint("GIT_CONFIG_VALUE_", i))
+		pairs = append(pairs, [2]string{key, value})
 	}
 	unquote := strings.NewReplacer(`'\''`, "'", `'\!'`, "!", "'", "")
 	for _, word := range configParameter.FindAllString(os.Getenv("GIT_CONFIG_PARAMETERS"), -1) {
@@ -126,10 +132,11 @@ func environmentConfig() [][2]string {
 }
 
 func (c *configReader) readFile(file string, depth int) error {
-	const maxIncludeDepth = 10 // git's own
+	const maxIncludeDepth = 10 // the same limit as git's
 	data, err := os.ReadFile(file)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || depth == 0 && errors.Is(err, fs.ErrPermission):
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) ||
+		depth == 0 && errors.Is(err, fs.ErrPermission):
 		return nil
 	case err != nil:
 		return err
@@ -182,7 +189,8 @@ func (c *configReader) holds(condition, file string) bool {
 	case "gitdir", "gitdir/i":
 		return slices.ContainsFunc(gitDirPatterns(pattern, file), func(pattern string) bool {
 			gitDir := filepath.ToSlash(c.repo.gitDir)
-			return matches(pattern, gitDir) || kind == "gitdir/i" && matches(strings.ToLower(pattern), strings.ToLower(gitDir))
+			return matches(pattern, gitDir) ||
+				kind == "gitdir/i" && matches(strings.ToLower(pattern), strings.ToLower(gitDir))
 		})
 	case "onbranch":
 		branch, ok := strings.CutPrefix(readLine(filepath.Join(c.repo.gitDir, headRef)), symbolicPrefix+branchPrefix)

@@ -16,10 +16,15 @@ import (
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
-// unfaithful is the reason why nodecfg would not do what git does here.
+// unfaithful is an error that says why a commit by nodecfg would differ from the one that git makes here.
 type unfaithful string
 
 func (u unfaithful) Error() string { return string(u) }
+
+// harmlessExtensions are the repository extensions that do not change the files that nodecfg reads and writes.
+var harmlessExtensions = []string{
+	"noop", "noop-v1", "partialclone", "preciousobjects", "relativeworktrees", "worktreeconfig",
+}
 
 // checkFormat refuses a repository whose files go-git would misread: https://git-scm.com/docs/gitrepository-layout
 func (r *repository) checkFormat() error {
@@ -36,7 +41,7 @@ func (r *repository) checkFormat() error {
 		case !ok, extension == "objectformat" && value == "sha1", extension == "refstorage" && value == "files":
 		case extension == "objectformat", extension == "refstorage":
 			return unfaithful("the repository uses " + value)
-		case !slices.Contains([]string{"noop", "noop-v1", "partialclone", "preciousobjects", "relativeworktrees", "worktreeconfig"}, extension):
+		case !slices.Contains(harmlessExtensions, extension):
 			return unfaithful("the repository uses the extension " + extension)
 		}
 	}
@@ -44,7 +49,8 @@ func (r *repository) checkFormat() error {
 }
 
 func (c *committer) checkFaithful(out outdir.Output) error {
-	for _, variable := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"} {
+	variables := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}
+	for _, variable := range variables {
 		if os.Getenv(variable) != "" {
 			return unfaithful(variable + " is set")
 		}
@@ -63,7 +69,8 @@ func (c *committer) checkFaithful(out outdir.Output) error {
 		return unfaithful("the checkout is sparse")
 	case c.operation() != "":
 		return unfaithful(fmt.Sprintf("a `git %s` is in progress", c.operation()))
-	case c.settings["core.worktree"] != "" && c.gitDir == c.commonDir && relativeTo(c.gitDir, c.settings["core.worktree"]) != c.top:
+	case c.settings["core.worktree"] != "" && c.gitDir == c.commonDir &&
+		relativeTo(c.gitDir, c.settings["core.worktree"]) != c.top:
 		return unfaithful("core.worktree names another folder")
 	}
 	if _, err := c.readIndex(); err != nil {
@@ -113,13 +120,14 @@ func (c *committer) checkAttributes(out outdir.Output) error {
 	return nil
 }
 
-// conversionRules returns the attribute lines that may convert content, weakest first.
+// conversionRules returns the attribute lines that may convert content, from the lowest precedence to the highest.
 func (c *committer) conversionRules() []gitattributes.MatchAttribute {
 	var rules []gitattributes.MatchAttribute
 	read := func(file string, domain []string) {
 		for line := range strings.Lines(readLine(file)) {
 			if strings.Contains(line, "filter") || strings.Contains(line, "working-tree-encoding") {
-				if rule, err := gitattributes.ParseAttributesLine(line, domain, true); err == nil && rule.Pattern != nil {
+				rule, err := gitattributes.ParseAttributesLine(line, domain, true)
+				if err == nil && rule.Pattern != nil {
 					rules = append(rules, rule)
 				}
 			}
@@ -137,7 +145,8 @@ func (c *committer) conversionRules() []gitattributes.MatchAttribute {
 // hooks names the installed hooks that `git commit` runs.
 func (c *committer) hooks() []string {
 	dir := relativeTo(c.top, expandHome(cmp.Or(c.settings["core.hookspath"], filepath.Join(c.commonDir, "hooks"))))
-	return slices.DeleteFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}, func(hook string) bool {
+	names := []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}
+	return slices.DeleteFunc(names, func(hook string) bool {
 		info, err := os.Stat(filepath.Join(dir, hook))
 		return err != nil || info.Mode()&0o111 == 0 && runtime.GOOS != "windows"
 	})

@@ -26,7 +26,8 @@ func (c clone) startCommit(version, branch string) *exec.Cmd {
 func (c clone) wantNoLitter() {
 	c.Helper()
 	for line := range strings.Lines(c.contents(".git")) {
-		if name, _, _ := strings.Cut(strings.TrimPrefix(line, c.top), " "); strings.Contains(name, "tmp") || strings.HasSuffix(name, ".lock") {
+		name, _, _ := strings.Cut(strings.TrimPrefix(line, c.top), " ")
+		if strings.Contains(name, "tmp") || strings.HasSuffix(name, ".lock") {
 			c.Errorf("%s is left", name)
 		}
 	}
@@ -35,7 +36,8 @@ func (c clone) wantNoLitter() {
 func TestKillAtAnyPoint(t *testing.T) {
 	c := newClone(t).seeded()
 	random, interrupted := rand.New(rand.NewPCG(1, 2)), 0
-	// The window follows the machine's speed: it shrinks when a build outruns the kill, and grows when not.
+	// The kill comes at a random time within this window. To suit the machine's speed, the window shrinks when a build
+	// finishes before the kill, and grows otherwise.
 	window := 20 * time.Millisecond
 	for range 40 {
 		child := c.startCommit("b", "")
@@ -72,7 +74,8 @@ func TestGitsLocksAreRespected(t *testing.T) {
 		c := newClone(t).seeded()
 		c.put(".git/"+name+".lock", "")
 		before := c.contents(".git")
-		if _, _, err := Commit(c.path("generated"), versions["a"], Options{}); err == nil || !strings.Contains(err.Error(), ".lock exists") {
+		_, _, err := Commit(c.path("generated"), versions["a"], Options{})
+		if err == nil || !strings.Contains(err.Error(), ".lock exists") {
 			t.Errorf("%s: got %v", name, err)
 		}
 		if c.contents(".git") != before {
@@ -101,7 +104,8 @@ func TestARefThatMovedIsKept(t *testing.T) {
 func TestTwoCommitsDoNotMix(t *testing.T) {
 	for _, branch := range []string{"main", "rendered"} {
 		c := newClone(t)
-		for _, child := range []*exec.Cmd{c.startCommit("a", branch), c.startCommit("b", branch), c.startCommit("c", branch)} {
+		children := []*exec.Cmd{c.startCommit("a", branch), c.startCommit("b", branch), c.startCommit("c", branch)}
+		for _, child := range children {
 			must(t, child.Wait())
 		}
 		c.want("3", "rev-list", "--count", branch)
@@ -125,7 +129,8 @@ func TestFullDisk(t *testing.T) {
 	}
 	head, log, failures := c.git("rev-parse", "HEAD"), c.contents(".git/logs"), 0
 	for ; ; failures++ {
-		limited := exec.Command("sh", "-c", `ulimit -f "$1" && exec "$0" commit "" "$2"`, os.Args[0], strconv.Itoa(failures), c.path("generated"))
+		limited := exec.Command("sh", "-c", `ulimit -f "$1" && exec "$0" commit "" "$2"`,
+			os.Args[0], strconv.Itoa(failures), c.path("generated"))
 		limited.Env = childEnvironment("b")
 		said, err := limited.CombinedOutput()
 		if err == nil {

@@ -49,7 +49,8 @@ func generated(path, body string) artifact.File {
 func fleet(first, last int, version string) outdir.Output {
 	script := generated("prod/pools/web/restore.sh", "true")
 	script.Executable = true
-	out := outdir.Output{Files: []artifact.File{script, artifact.Text("prod/pools/web/files/é "+version, version+"\n")}}
+	versioned := artifact.Text("prod/pools/web/files/é "+version, version+"\n")
+	out := outdir.Output{Files: []artifact.File{script, versioned}}
 	for i := first; i <= last; i++ {
 		for _, name := range []string{"join.yaml", "patches.yaml", "patches/kubelet.yaml"} {
 			body := strings.Repeat(fmt.Sprintf("%s: %d %s\n", name, i, version), 20)
@@ -66,7 +67,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// clone is a work tree that the real git sets up and judges.
+// clone is a work tree that the tests set up and inspect with the real git.
 type clone struct {
 	testing.TB
 	top string
@@ -78,7 +79,8 @@ func newClone(t testing.TB, initArgs ...string) clone {
 		t.Skip("git is not installed")
 	}
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "GIT_") || name == "EMAIL" || name == "XDG_CONFIG_HOME" {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "GIT_") || name == "EMAIL" || name == "XDG_CONFIG_HOME" {
 			t.Setenv(name, "")
 			must(t, os.Unsetenv(name))
 		}
@@ -88,7 +90,9 @@ func newClone(t testing.TB, initArgs ...string) clone {
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	t.Setenv("GIT_EDITOR", "true")
 	c := clone{t, filepath.Join(home, "it's a repo")}
-	c.put("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n[protocol \"file\"]\nallow = always\n")
+	c.put("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n"+
+		"[gc]\nauto = 0\n[maintenance]\nauto = false\n"+
+		"[protocol \"file\"]\nallow = always\n")
 	must(t, os.Mkdir(c.top, 0o777))
 	if said, err := c.try(append([]string{"init", "--initial-branch=main"}, initArgs...)...); err != nil {
 		t.Skip("git is too old:", said)
@@ -114,7 +118,8 @@ func (c clone) put(name, text string) {
 }
 
 func (c clone) try(args ...string) (string, error) {
-	said, err := exec.Command("git", append([]string{"-C", c.top, "-c", "core.quotePath=false"}, args...)...).CombinedOutput()
+	args = append([]string{"-C", c.top, "-c", "core.quotePath=false"}, args...)
+	said, err := exec.Command("git", args...).CombinedOutput()
 	return strings.TrimRight(string(said), "\n"), err
 }
 

@@ -16,9 +16,10 @@ import (
 func (c config) signature(role string, now time.Time) (object.Signature, error) {
 	variable := "GIT_" + strings.ToUpper(role)
 	signature := object.Signature{
-		Name:  cleanIdentity(cmp.Or(os.Getenv(variable+"_NAME"), c[role+".name"], c["user.name"])),
-		Email: cleanIdentity(cmp.Or(os.Getenv(variable+"_EMAIL"), c[role+".email"], c["user.email"], os.Getenv("EMAIL"))),
-		When:  now,
+		Name: cleanIdentity(cmp.Or(os.Getenv(variable+"_NAME"), c[role+".name"], c["user.name"])),
+		Email: cleanIdentity(cmp.Or(
+			os.Getenv(variable+"_EMAIL"), c[role+".email"], c["user.email"], os.Getenv("EMAIL"))),
+		When: now,
 	}
 	if signature.Name == "" || signature.Email == "" {
 		return signature, fmt.Errorf("git does not know the commit's %s: run `git config user.name NAME` and "+

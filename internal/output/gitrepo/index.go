@@ -23,7 +23,7 @@ import (
 // staged is git's index. Its optional extensions are caches, which git rebuilds once they are dropped.
 type staged struct {
 	*index.Index
-	// encoded is the index as it was read, less the extensions.
+	// encoded is the index as it was read, without its extensions.
 	encoded []byte
 	written time.Time
 }
@@ -89,7 +89,7 @@ func (c *committer) updatedIndex(out outdir.Output, plan outdir.Plan) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	// An entry goes if it is nodecfg's, or is a file where nodecfg has a folder, or the other way round.
+	// Drop an entry if it is nodecfg's, if it is a file where nodecfg has a folder, or the other way round.
 	gone, files := map[string]bool{}, map[string]bool{}
 	for _, name := range slices.Concat(plan.Removed, leftovers) {
 		gone[path.Join(c.prefix, name)] = true
@@ -120,9 +120,11 @@ func (c *committer) updatedIndex(out outdir.Output, plan outdir.Plan) ([]byte, e
 	return encoded, err
 }
 
-// indexEntry records the file's times and size only if it still holds what is committed; else git must look itself.
+// indexEntry records the file's times and size only if the file still holds what is committed. Without them, git
+// compares the content, and so notices the edit.
 func (c *committer) indexEntry(file artifact.File) *index.Entry {
-	e := &index.Entry{Name: path.Join(c.prefix, file.Path), Mode: modeOf(file), Hash: hashOf(plumbing.BlobObject, file.Data)}
+	hash := hashOf(plumbing.BlobObject, file.Data)
+	e := &index.Entry{Name: path.Join(c.prefix, file.Path), Mode: modeOf(file), Hash: hash}
 	opened, err := os.Open(filepath.Join(c.top, e.Name))
 	if err != nil {
 		return e
@@ -140,13 +142,14 @@ func (c *committer) indexEntry(file artifact.File) *index.Entry {
 	return e
 }
 
-// exposeRacyEdit keeps an edit visible that was made in the same second as the old index, which a newer index
-// would hide: https://git-scm.com/docs/racy-git
+// exposeRacyEdit handles a file that was edited in the same second as the old index was written. Its recorded time
+// still matches, so with a newer index git would take it for unchanged: https://git-scm.com/docs/racy-git
 func (c *committer) exposeRacyEdit(e *index.Entry, indexWritten time.Time) {
 	if !e.Mode.IsFile() || e.ModifiedAt.Unix() < indexWritten.Unix() {
 		return
 	}
-	if data, err := os.ReadFile(filepath.Join(c.top, e.Name)); err != nil || hashOf(plumbing.BlobObject, data) != e.Hash {
+	data, err := os.ReadFile(filepath.Join(c.top, e.Name))
+	if err != nil || hashOf(plumbing.BlobObject, data) != e.Hash {
 		e.Size = 0
 	}
 }

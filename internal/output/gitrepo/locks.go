@@ -15,8 +15,9 @@ import (
 // lockMark is the whole content of each git lock that nodecfg takes.
 const lockMark = "locked by nodecfg; if none is running, delete this file"
 
-// locks holds git's lock files, under a lock of nodecfg's own that ends with the process. So a marked git lock that
-// already exists was left by a killed build, and can be taken over.
+// locks holds git's lock files. nodecfg takes them only while it holds a lock of its own, which the OS releases when
+// the process ends. So a git lock that already exists and contains lockMark was left by a killed build, and can be
+// taken over.
 type locks struct {
 	// dir is nodecfg's folder in the git directory.
 	dir  string
@@ -59,12 +60,13 @@ func (l *locks) take(file string) error {
 		case !errors.Is(err, fs.ErrExist):
 			return err
 		case time.Since(start) > patience:
-			return fmt.Errorf("%s exists, so git is at work here: try again when it is done, or delete the file if no git is running", name)
+			return fmt.Errorf("%s exists, so git is at work here: "+
+				"try again when it is done, or delete the file if no git is running", name)
 		}
 	}
 }
 
-// create makes a lock file by a hard link, so that it never exists without its mark.
+// create makes a lock file as a hard link to a file that holds lockMark, so that the lock is never seen empty.
 func (l *locks) create(name string) error {
 	mark := l.temporary("mark")
 	_ = os.Remove(mark)

@@ -24,7 +24,8 @@ func (e *ManualError) Error() string {
 	return "cannot commit, because " + e.Reason + ". To commit with git, run:\n\n  " + strings.Join(e.Commands, "\n  ")
 }
 
-// handOver builds the folder, where the commit would have done so, and returns the commands that do the rest.
+// handOver returns the git commands with which the user can make the commit. For a commit to the current branch, it
+// builds the folder first.
 func (c *committer) handOver(out outdir.Output, reason unfaithful) (diag.List, error) {
 	if c.settings == nil {
 		c.settings, _ = c.readConfig() // Only to refine the commands.
@@ -38,8 +39,12 @@ func (c *committer) handOver(out outdir.Output, reason unfaithful) (diag.List, e
 	subject, _, _ := strings.Cut(describe(c.result.Written, out.Files), "\n")
 	commands := c.commitCommands(c.dir, subject)
 	if operation := c.operation(); operation != "" {
-		// git refuses to commit part of the index in the middle of one.
-		commands = []string{commands[0], gitIn(c.dir, "add", "--update", "--", "."), command("git", operation, "--continue")}
+		// During a merge, rebase or the like, git refuses to commit only some paths.
+		commands = []string{
+			commands[0],
+			gitIn(c.dir, "add", "--update", "--", "."),
+			command("git", operation, "--continue"),
+		}
 	}
 	return nil, &ManualError{string(reason), commands}
 }
@@ -52,7 +57,7 @@ func (c *committer) commitCommands(dir, subject string) []string {
 	return []string{gitIn(dir, add...), gitIn(dir, "commit", "-m", cmp.Or(c.options.Message, subject), "--", ".")}
 }
 
-// branchCommands go through a second work tree, to leave this one alone.
+// branchCommands commit to another branch through a temporary work tree, so that the user's own is left alone.
 func (c *committer) branchCommands() []string {
 	workTree, branch := filepath.ToSlash(c.top)+"-nodecfg", c.options.Branch
 	dir := path.Join(workTree, c.prefix)
@@ -63,8 +68,10 @@ func (c *committer) branchCommands() []string {
 	if c.isSparse() {
 		commands = append(commands, gitIn(workTree, "sparse-checkout", "disable"))
 	}
-	commands = append(commands, command(slices.Concat([]string{"nodecfg", "build"}, c.options.BuildArgs, []string{"-o", dir})...))
-	return append(append(commands, c.commitCommands(dir, plainSubject)...), gitIn(c.top, "worktree", "remove", workTree))
+	build := slices.Concat([]string{"nodecfg", "build"}, c.options.BuildArgs, []string{"-o", dir})
+	commands = append(commands, command(build...))
+	commands = append(commands, c.commitCommands(dir, plainSubject)...)
+	return append(commands, gitIn(c.top, "worktree", "remove", workTree))
 }
 
 func gitIn(dir string, args ...string) string {

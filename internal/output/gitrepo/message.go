@@ -71,14 +71,20 @@ func describe(changes outdir.Changes, files []artifact.File) string {
 		return plainSubject
 	}
 	parts := slices.SortedFunc(maps.Keys(verbs), func(a, b part) int {
-		return cmp.Or(strings.Compare(a.cluster, b.cluster), slices.Index(kinds, a.kind)-slices.Index(kinds, b.kind), strings.Compare(a.name, b.name))
+		return cmp.Or(
+			strings.Compare(a.cluster, b.cluster),
+			slices.Index(kinds, a.kind)-slices.Index(kinds, b.kind),
+			strings.Compare(a.name, b.name),
+		)
 	})
 	var body strings.Builder
 	for _, cluster := range clustersOf(parts) {
 		fmt.Fprintf(&body, "\n\n%s:", cluster)
 		for _, kind := range kinds {
 			for _, verb := range []string{"Add", "Update", "Remove"} {
-				names := namesOf(parts, func(p part) bool { return p.cluster == cluster && p.kind == kind && verbs[p] == verb })
+				names := namesOf(parts, func(p part) bool {
+					return p.cluster == cluster && p.kind == kind && verbs[p] == verb
+				})
 				if len(names) > 0 {
 					body.WriteString("\n" + wrap(fmt.Sprintf("- %s %s", verb, listOf(kind, names))))
 				}
@@ -88,10 +94,11 @@ func describe(changes outdir.Changes, files []artifact.File) string {
 	return subjectOf(parts, verbs) + body.String()
 }
 
-// subjectOf takes the fullest form that fits on a line: names, counts, or clusters.
+// subjectOf returns the most detailed subject that fits on a line: with names, with counts, or with clusters only.
 func subjectOf(parts []part, verbs map[part]string) string {
 	verb := verbs[parts[0]]
-	if slices.ContainsFunc(parts, func(p part) bool { return p.kind != "file" && verbs[p] != verb }) || parts[0].kind == "file" {
+	differs := func(p part) bool { return p.kind != "file" && verbs[p] != verb }
+	if slices.ContainsFunc(parts, differs) || parts[0].kind == "file" {
 		verb = "Update"
 	}
 	var named, counted []string

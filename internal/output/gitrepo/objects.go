@@ -44,15 +44,17 @@ func (o *objects) load() error {
 	for i := 0; i < len(o.dirs); i++ {
 		dir := o.dirs[i]
 		for line := range strings.Lines(readLine(filepath.Join(dir, "info", "alternates"))) {
-			if alternate := relativeTo(dir, strings.TrimSpace(line)); line[0] != '#' && !slices.Contains(o.dirs, alternate) {
+			alternate := relativeTo(dir, strings.TrimSpace(line))
+			if line[0] != '#' && !slices.Contains(o.dirs, alternate) {
 				o.dirs = append(o.dirs, alternate)
 			}
 		}
 		files, _ := os.ReadDir(filepath.Join(dir, "pack")) // A repository need not have the folder.
 		for _, file := range files {
 			if name, ok := strings.CutSuffix(file.Name(), ".idx"); ok {
-				// Half a pack is one that git is adding or removing.
-				if err := o.loadPack(filepath.Join(dir, "pack", name), recent); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				// If one of the two files is missing, git is adding or removing the pack right now.
+				err := o.loadPack(filepath.Join(dir, "pack", name), recent)
+				if err != nil && !errors.Is(err, fs.ErrNotExist) {
 					return fmt.Errorf("cannot read git's %s: %w", file.Name(), err)
 				}
 			}

@@ -24,7 +24,9 @@ func hashOf(kind plumbing.ObjectType, data []byte) (hash plumbing.Hash) {
 }
 
 // pack gathers a commit's new objects into one packfile: https://git-scm.com/docs/gitformat-pack
-// go-git's encoder does not tell the offsets, and parsing its result to index it would double the work.
+//
+// It does not use go-git's encoder, which has a fixed compression level and does not report each object's offset, so
+// its pack must be parsed again to be indexed. That makes a commit of 15,000 files take half again as much CPU time.
 type pack struct {
 	data       bytes.Buffer
 	compressor *zlib.Writer
@@ -95,10 +97,14 @@ func (p *pack) store(objectsDir string) error {
 		return err
 	}
 	tempPack, tempIndex := temporaryPack(objectsDir)
-	if err := errors.Join(writeSynced(tempPack, p.data.Bytes(), 0o444), writeSynced(tempIndex, encodedIndex.Bytes(), 0o444)); err != nil {
+	err = errors.Join(
+		writeSynced(tempPack, p.data.Bytes(), 0o444),
+		writeSynced(tempIndex, encodedIndex.Bytes(), 0o444))
+	if err != nil {
 		return err
 	}
-	// The index goes first: git passes over either half alone, but other readers fail on a pack without one.
+	// Rename the index first. git ignores a pack or an index that is alone, but other readers fail on a pack that has
+	// no index.
 	if err := os.Rename(tempIndex, stem+".idx"); err != nil {
 		return err
 	}

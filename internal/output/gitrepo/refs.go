@@ -34,19 +34,22 @@ func (r *repository) dirOf(name string) string {
 
 func (r *repository) refFile(name string) string { return filepath.Join(r.dirOf(name), name) }
 
-// resolve follows symbolic refs. A damaged ref is an error, so that it is never taken for a missing one.
+// resolve follows symbolic refs. It reads the files itself because go-git falls back to packed-refs when a ref's file
+// cannot be read. A damaged ref must be an error: taken for a missing one, it would start a new history.
 func (r *repository) resolve(name string) (ref, error) {
-	const maxSymbolicDepth = 5 // git's own
+	const maxSymbolicDepth = 5 // the same limit as git's
 	for range maxSymbolicDepth {
 		data, err := os.ReadFile(r.refFile(name))
 		if err != nil {
-			if info, _ := os.Stat(r.refFile(name)); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || info != nil && info.IsDir() {
+			info, _ := os.Stat(r.refFile(name))
+			isFolder := info != nil && info.IsDir()
+			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || isFolder {
 				packed, err := r.packedRefs()
 				return ref{name, packed[name]}, err
 			}
 			return ref{}, err
 		}
-		// FETCH_HEAD says more after its hash.
+		// FETCH_HEAD has more text after the hash.
 		words := append(strings.Fields(string(data)), "", "")
 		if plumbing.IsHash(words[0]) {
 			return ref{name, plumbing.NewHash(words[0])}, nil
@@ -98,7 +101,8 @@ func (r *repository) remoteBranch(settings config, branch string) (plumbing.Hash
 		}
 	}
 	if len(found) > 1 {
-		return plumbing.ZeroHash, fmt.Errorf("several remotes have a branch %q: choose one with `git branch %s REMOTE/%[2]s`", branch, quote(branch))
+		return plumbing.ZeroHash, fmt.Errorf(
+			"several remotes have a branch %q: choose one with `git branch %s REMOTE/%[2]s`", branch, quote(branch))
 	}
 	for _, hash := range found {
 		return hash, nil
@@ -146,14 +150,17 @@ func (r *repository) checkNotInUse(name string) error {
 	for gitDir, top := range workTrees {
 		for _, file := range []string{headRef, "rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
 			if shortName(strings.TrimPrefix(readLine(filepath.Join(gitDir, file)), symbolicPrefix)) == shortName(name) {
-				return fmt.Errorf("the branch %q is in use in the work tree %s: commit from there, or choose another branch", shortName(name), top)
+				return fmt.Errorf("the branch %q is in use in the work tree %s: "+
+					"commit from there, or choose another branch",
+					shortName(name), top)
 			}
 		}
 	}
 	return nil
 }
 
-// appendLogs adds a line to the log of each ref, or of none. Unless create is set, it skips a ref that has no log.
+// appendLogs adds a line to the reflog of every ref, or of none if a write fails. Unless create is set, it skips a ref
+// that has no reflog.
 func (r *repository) appendLogs(names []string, line string, create bool) error {
 	if len(names) == 0 {
 		return nil

@@ -52,7 +52,7 @@ func gitDirOf(dir string) string {
 	return gitDir
 }
 
-// open finds the repository that holds path, and returns path from its top, with forward slashes.
+// open finds the repository that holds path. It also returns path relative to the work tree, with forward slashes.
 func open(path string) (*repository, string, error) {
 	resolved, err := realPath(path)
 	if err != nil {
@@ -86,7 +86,7 @@ func realPath(path string) (string, error) {
 	return resolved, err
 }
 
-// within returns path from top, with forward slashes; top itself is "".
+// within returns path relative to top, with forward slashes. For top itself it returns "".
 func within(top, path string) (string, bool) {
 	inside, err := filepath.Rel(top, path)
 	if err != nil || !filepath.IsLocal(inside) {

@@ -28,7 +28,8 @@ var (
 func (r *repository) commitAt(revision string) (*object.Commit, error) {
 	parts := revisionSyntax.FindStringSubmatch(revision)
 	if parts == nil || !isRefName("refs/tags/"+parts[1]) && parts[1] != "@" {
-		return nil, fmt.Errorf("%q is not a branch, tag or hash, with or without ~N or ^N: pass what `git rev-parse` makes of it", revision)
+		return nil, fmt.Errorf("%q is not a branch, tag or hash, with or without ~N or ^N: "+
+			"pass what `git rev-parse` makes of it", revision)
 	}
 	commit, err := r.commitNamed(parts[1])
 	for _, step := range revisionStep.FindAllString(parts[2], -1) {

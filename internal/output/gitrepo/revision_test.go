@@ -19,7 +19,10 @@ func TestRoot(t *testing.T) {
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(c.top))
 	c.git("worktree", "add", "docs/linked")
 	t.Chdir(c.path("docs"))
-	for path, want := range map[string]string{".": c.top, "a.md": c.top, "no/such": c.top, "linked/docs": c.path("docs/linked"), "../../x": ""} {
+	roots := map[string]string{
+		".": c.top, "a.md": c.top, "no/such": c.top, "linked/docs": c.path("docs/linked"), "../../x": "",
+	}
+	for path, want := range roots {
 		if got, ok := Root(path); got != want || ok != (want != "") {
 			t.Errorf("Root(%q) = %q, want %q", path, got, want)
 		}
@@ -29,7 +32,8 @@ func TestRoot(t *testing.T) {
 func TestRevisionsAreGits(t *testing.T) {
 	origin := newClone(t).seeded()
 	for _, command := range []string{
-		"tag -a v1 -m v1", "switch -c side", "commit --allow-empty -m side", "switch main", "commit --allow-empty -m second",
+		"tag -a v1 -m v1", "switch -c side", "commit --allow-empty -m side",
+		"switch main", "commit --allow-empty -m second",
 		"tag light", "merge --no-ff -m merge side",
 	} {
 		origin.git(strings.Fields(command)...)
@@ -40,7 +44,8 @@ func TestRevisionsAreGits(t *testing.T) {
 	packed, loose := c.git("rev-parse", "HEAD~1"), c.git("rev-parse", "HEAD")
 	c.git("branch", packed[:2], "v1")
 	for _, revision := range []string{
-		"HEAD", "@", "HEAD~", "HEAD~3", "HEAD^^2", "main~1^2~1", "HEAD^0", "origin/main", "origin", "refs/heads/main", "v1", "v1^{}",
+		"HEAD", "@", "HEAD~", "HEAD~3", "HEAD^^2", "main~1^2~1", "HEAD^0",
+		"origin/main", "origin", "refs/heads/main", "v1", "v1^{}",
 		"v1^{commit}", "light~1", "FETCH_HEAD", packed, packed[:7], strings.ToUpper(loose[:9]) + "^", packed[:2],
 	} {
 		snapshot, err := Revision(c.path("docs"), revision)
@@ -63,7 +68,8 @@ func TestRevisionsAreGits(t *testing.T) {
 func TestShallowCloneIsNamed(t *testing.T) {
 	c := newClone(t).seeded()
 	c.git("commit", "--allow-empty", "-m", "second")
-	if _, err := Revision(c.cloned("--depth=1").top, "HEAD~1"); err == nil || !strings.Contains(err.Error(), "shallow") {
+	_, err := Revision(c.cloned("--depth=1").top, "HEAD~1")
+	if err == nil || !strings.Contains(err.Error(), "shallow") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -92,12 +98,15 @@ func TestSnapshot(t *testing.T) {
 	defer snapshot.Close()
 
 	for name, want := range map[string]string{
-		"a.md": "a\n", "../nodecfg.yaml": "one\n", c.path("nodecfg.yaml"): "one\n", "spec": "one\n", "../folder/spec": "one\n",
-		"../../alias/folder/a.md": "a\n", "../sub/nodecfg.yaml": "one\n", "../out": "outside\n", "../../outside.txt": "outside\n",
+		"a.md": "a\n", "../nodecfg.yaml": "one\n", c.path("nodecfg.yaml"): "one\n",
+		"spec": "one\n", "../folder/spec": "one\n",
+		"../../alias/folder/a.md": "a\n", "../sub/nodecfg.yaml": "one\n",
+		"../out": "outside\n", "../../outside.txt": "outside\n",
 	} {
 		data, err := snapshot.ReadFile(name)
 		info, statErr := snapshot.Stat(name)
-		if string(data) != want || err != nil || statErr != nil || info.Size() != int64(len(want)) || !info.Mode().IsRegular() {
+		if string(data) != want || err != nil || statErr != nil ||
+			info.Size() != int64(len(want)) || !info.Mode().IsRegular() {
 			t.Errorf("%s: %q, %v, %v", name, data, err, statErr)
 		}
 	}
@@ -115,7 +124,8 @@ func TestSnapshot(t *testing.T) {
 	for _, entry := range entries {
 		got = append(got, fs.FormatDirEntry(entry))
 	}
-	if want := []string{"- .gitmodules", "d docs/", "L folder", "L loop", "- nodecfg.yaml", "L out", "d sub/"}; !slices.Equal(got, want) {
+	want := []string{"- .gitmodules", "d docs/", "L folder", "L loop", "- nodecfg.yaml", "L out", "d sub/"}
+	if !slices.Equal(got, want) {
 		t.Errorf("entries: %q", got)
 	}
 }

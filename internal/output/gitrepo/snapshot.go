@@ -15,7 +15,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
-// Snapshot is a source.FS in which one work tree holds what it held at a commit. All other paths are on disk.
+// Snapshot is a source.FS that shows one work tree as it was at a commit. It reads all other paths from disk.
 type Snapshot struct {
 	// Commit is the commit's full hash.
 	Commit string
@@ -85,7 +85,9 @@ func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
 	return access(s, name, source.Disk{}.Stat, func(e *entry) (fs.FileInfo, error) { return e, nil })
 }
 
-func access[T any](s *Snapshot, name string, onDisk func(string) (T, error), inCommit func(*entry) (T, error)) (result T, err error) {
+func access[T any](
+	s *Snapshot, name string, onDisk func(string) (T, error), inCommit func(*entry) (T, error),
+) (result T, err error) {
 	found, outside, err := s.locate(name)
 	if err == nil && found == nil {
 		return onDisk(outside)
@@ -141,7 +143,8 @@ func (s *Snapshot) locate(name string) (found *entry, outside string, err error)
 	return nil, "", syscall.ELOOP
 }
 
-// inside returns name from the top of the work tree. Links on disk count only until the path enters it.
+// inside returns name relative to the top of the work tree. It follows symbolic links on disk only until the path
+// enters the work tree; from there on, the commit's links apply.
 func (s *Snapshot) inside(name string) (string, bool) {
 	name, err := filepath.Abs(name)
 	if err != nil {

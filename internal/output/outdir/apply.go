@@ -10,9 +10,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 )
 
-// apply writes everything into a staging folder first, so a full disk leaves the old output as it was. Renames then
-// put it in place, a new folder in one step. While they run, the ledger lists both the old and the new files, so
-// the next build can finish the work from any point.
+// apply writes everything into a staging folder first, so a full disk leaves the old output as it was. It then renames
+// the files into place; a new folder moves with one rename. During the renames the ledger lists both the old and the
+// new files, so if this build is killed, the next one still owns them all and can finish the work.
 func apply(root *os.Root, s *surveyor, changes Changes, progress func(done, total int)) (err error) {
 	if _, err := root.Lstat(stagingName); err == nil {
 		if err := root.RemoveAll(stagingName); err != nil {
@@ -23,7 +23,7 @@ func apply(root *os.Root, s *surveyor, changes Changes, progress func(done, tota
 	if len(arrivals)+len(departures) == 0 {
 		return nil
 	}
-	// The ledger comes last, so it is split off from the other arrivals.
+	// The ledger's two files are moved into place last, so they are kept apart from the other new files.
 	var closing []*node
 	arrivals = slices.DeleteFunc(arrivals, func(n *node) bool {
 		if isBookkeeping(n.path) {
@@ -42,7 +42,7 @@ func apply(root *os.Root, s *surveyor, changes Changes, progress func(done, tota
 		return err
 	}
 	defer staging.Close()
-	// If the build is killed, `git add` passes over what it leaves here.
+	// If the build is killed, this makes `git add` ignore what is left in the staging folder.
 	if err := writeFile(staging, ".gitignore", &artifact.File{Data: []byte("*\n")}); err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ const (
 	removed
 )
 
-// sortEdits puts the ledger last: its changes only follow from the others.
+// sortEdits puts the ledger's files last, because they change only as a result of the other changes.
 func sortEdits(edits []edit) {
 	rank := func(e edit) int {
 		if isBookkeeping(e.path) {
@@ -92,7 +92,8 @@ func (e edit) lacksOnlyMode() bool { return e.kind == modified && sameText(e.old
 
 // isText reports whether content is fit for a terminal.
 func isText(data []byte) bool {
-	return utf8.Valid(data) && !bytes.ContainsFunc(data, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+	isBinary := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+	return utf8.Valid(data) && !bytes.ContainsFunc(data, isBinary)
 }
 
 func (c Changes) findings() diag.List {
@@ -102,7 +103,8 @@ func (c Changes) findings() diag.List {
 		case isBookkeeping(e.path) && !isBookkeeping(c.edits[0].path):
 			return list // One report per cause.
 		case i == maxFilesShown:
-			all := diag.Errorf(ruleStale, "%d files are out of date in all: %d differ, %d are missing and %d are left over",
+			all := diag.Errorf(ruleStale,
+				"%d files are out of date in all: %d differ, %d are missing and %d are left over",
 				c.Count(), len(c.Modified), len(c.Added), len(c.Removed))
 			return append(list, all.InFile(e.file).Helpf(helpStale))
 		}

@@ -52,7 +52,8 @@ func startBuild(t *testing.T, dir, version string) *exec.Cmd {
 func TestKillAtAnyPoint(t *testing.T) {
 	a, b, c := fresh(t, versions["a"]), fresh(t, versions["b"]), fresh(t, versions["c"])
 	random, interrupted := rand.New(rand.NewPCG(1, 2)), 0
-	// The window follows the machine's speed: it shrinks when a build outruns the kill, and grows when not.
+	// The kill comes at a random time within this window. To suit the machine's speed, the window shrinks when a build
+	// finishes before the kill, and grows otherwise.
 	window := 20 * time.Millisecond
 	for round := range 30 {
 		dir := t.TempDir()
@@ -69,7 +70,8 @@ func TestKillAtAnyPoint(t *testing.T) {
 			interrupted++
 		}
 		for path, text := range snapshot(t, dir) {
-			if !strings.HasPrefix(path, stagingName) && !isBookkeeping(path) && (text == "" || text != a[path] && text != b[path]) {
+			isOutput := !strings.HasPrefix(path, stagingName) && !isBookkeeping(path)
+			if isOutput && (text == "" || text != a[path] && text != b[path]) {
 				t.Fatalf("after a kill, %s holds %q", path, text)
 			}
 		}
@@ -119,7 +121,8 @@ func TestFullDisk(t *testing.T) {
 		build(t, dir, versions["a"])
 		before := snapshot(t, dir)
 		limited := exec.Command("sh", "-c", `ulimit -f "$1" && exec "$0"`, os.Args[0], blocks)
-		if said, err := asBuild(limited, dir, "large").CombinedOutput(); err == nil || !strings.Contains(string(said), "too large") {
+		said, err := asBuild(limited, dir, "large").CombinedOutput()
+		if err == nil || !strings.Contains(string(said), "too large") {
 			t.Fatalf("with %s blocks: %v: %s", blocks, err, said)
 		}
 		wantSnapshot(t, dir, before)

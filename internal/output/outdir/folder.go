@@ -14,7 +14,8 @@ import (
 type Folder interface {
 	// List describes the entries, without following links.
 	List() ([]fs.FileInfo, error)
-	// Alias describes the entry that answers to a name that List lacks, as where case is ignored, or returns nil.
+	// Alias describes the entry that a name opens although List does not show that name, as happens on a file system
+	// that ignores case. It returns nil if there is none.
 	Alias(name string) fs.FileInfo
 	Enter(name string) (Folder, error)
 	Read(file fs.FileInfo) ([]byte, error)

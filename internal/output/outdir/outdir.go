@@ -1,7 +1,7 @@
 // Package outdir keeps an output folder equal to a build's files, and touches no file that it did not write.
 //
-// A file is nodecfg's own if the manifest lists it and something else agrees, because anyone can edit the manifest:
-// see owns.
+// Anyone can edit the manifest, so being listed there is not enough to make a file nodecfg's own. It must also carry
+// the notice of a generated file, or be recorded as a copy of a user's file: see owns.
 package outdir
 
 import (
@@ -96,7 +96,8 @@ type Plan struct {
 	Changes
 	// Files are all the files in scope, changed or not, with the manifest and .gitattributes.
 	Files []artifact.File
-	// Findings name what stands in the way. Changes then overwrite such files, but never remove them.
+	// Findings report the files that are in the way and are not nodecfg's. If a caller applies Changes anyway, it
+	// overwrites such files, but never removes them.
 	Findings diag.List
 }
 

@@ -136,7 +136,8 @@ func TestRebuildRewritesOnlyWhatChanged(t *testing.T) {
 	untouched := func(except ...string) {
 		for path, old := range before {
 			now, err := os.Stat(filepath.Join(dir, path))
-			if !slices.Contains(except, path) && (err != nil || !os.SameFile(old, now) || !now.ModTime().Equal(old.ModTime())) {
+			if !slices.Contains(except, path) &&
+				(err != nil || !os.SameFile(old, now) || !now.ModTime().Equal(old.ModTime())) {
 				t.Errorf("%s was touched", path)
 			}
 		}
@@ -190,16 +191,21 @@ func TestOnlyLeavesOtherClusters(t *testing.T) {
 
 func TestBuildRepairs(t *testing.T) {
 	for name, damage := range map[string]func(t *testing.T, dir string){
-		"an overwritten file":  func(t *testing.T, dir string) { put(t, dir, "prod/nodes/cp1/join.yaml", "junk") },
-		"an emptied README":    func(t *testing.T, dir string) { put(t, dir, "prod/README.md", "") },
-		"an edited copy":       func(t *testing.T, dir string) { put(t, dir, "prod/nodes/cp1/files/audit.yaml", "junk") },
-		"a lost manifest":      func(t *testing.T, dir string) { must(t, os.Remove(filepath.Join(dir, ManifestName))) },
-		"lost attributes":      func(t *testing.T, dir string) { must(t, os.Remove(filepath.Join(dir, attributesName))) },
+		"an overwritten file": func(t *testing.T, dir string) { put(t, dir, "prod/nodes/cp1/join.yaml", "junk") },
+		"an emptied README":   func(t *testing.T, dir string) { put(t, dir, "prod/README.md", "") },
+		"an edited copy": func(t *testing.T, dir string) {
+			put(t, dir, "prod/nodes/cp1/files/audit.yaml", "junk")
+		},
+		"a lost manifest": func(t *testing.T, dir string) { must(t, os.Remove(filepath.Join(dir, ManifestName))) },
+		"lost attributes": func(t *testing.T, dir string) {
+			must(t, os.Remove(filepath.Join(dir, attributesName)))
+		},
 		"a killed build's dir": func(t *testing.T, dir string) { put(t, dir, stagingName+"/0/half", "ha") },
 		"CRLF":                 toCRLF,
 		"a merge conflict": func(t *testing.T, dir string) {
 			put(t, dir, "prod/nodes/w1/join.yaml", "# "+artifact.Notice)
-			list(t, dir, "<<<<<<< HEAD\nprod/nodes/w1/join.yaml\n=======\nprod/nodes/w2/join.yaml\n>>>>>>> a:b (x/../y)")
+			list(t, dir, "<<<<<<< HEAD\nprod/nodes/w1/join.yaml\n"+
+				"=======\nprod/nodes/w2/join.yaml\n>>>>>>> a:b (x/../y)")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -247,13 +253,18 @@ func TestBuildRefuses(t *testing.T) {
 		"a listed file in files/":   listed(ruleUnsafe, "prod/nodes/cp1/files/mine"),
 		"a listed file outside":     listed(ruleUnsafe, "../outside/join.yaml"),
 		"a listed file of git's":    listed(ruleUnsafe, ".GIT/config"),
-		"a listed absolute path":    {ruleUnsafe, func(t *testing.T, dir string) { list(t, dir, dir+"/prod/README.md") }},
-		"a listed folder":           {ruleUnsafe, func(t *testing.T, dir string) { put(t, dir, "d/x", ""); list(t, dir, "d") }},
-		"a linked file":             linked("prod/pools/web/join.yaml", "../outside/join.yaml"),
-		"a linked folder":           linked("prod/pools/web", "../outside"),
-		"a link within the folder":  linked("prod/nodes/new", "prod/pools/web"),
-		"a dangling link":           linked("prod/README.md", "../outside/new"),
-		"a linked manifest":         linked(ManifestName, "../outside/join.yaml"),
+		"a listed absolute path": {ruleUnsafe, func(t *testing.T, dir string) {
+			list(t, dir, dir+"/prod/README.md")
+		}},
+		"a listed folder": {ruleUnsafe, func(t *testing.T, dir string) {
+			put(t, dir, "d/x", "")
+			list(t, dir, "d")
+		}},
+		"a linked file":            linked("prod/pools/web/join.yaml", "../outside/join.yaml"),
+		"a linked folder":          linked("prod/pools/web", "../outside"),
+		"a link within the folder": linked("prod/nodes/new", "prod/pools/web"),
+		"a dangling link":          linked("prod/README.md", "../outside/new"),
+		"a linked manifest":        linked(ManifestName, "../outside/join.yaml"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			top := t.TempDir()
@@ -300,7 +311,10 @@ func TestHarmlessForeignFiles(t *testing.T) {
 }
 
 func TestUnsafeWantedPaths(t *testing.T) {
-	for _, path := range []string{"../x", "/x", "a\nb", `a\b`, "a/.git/x", ManifestName, "prod/README.md", "prod/README.md/x", "prod"} {
+	unsafe := []string{
+		"../x", "/x", "a\nb", `a\b`, "a/.git/x", ManifestName, "prod/README.md", "prod/README.md/x", "prod",
+	}
+	for _, path := range unsafe {
 		if _, _, err := Write(t.TempDir(), sample(generated(path, "")), nil); err == nil {
 			t.Errorf("%q was accepted", path)
 		}
@@ -311,12 +325,13 @@ func TestCheck(t *testing.T) {
 	dir := t.TempDir()
 	build(t, dir, sample(generated("prod/helm/old.yaml", "old")))
 	toCRLF(t, dir)
-	if changes, findings, err := Check(dir, sample(generated("prod/helm/old.yaml", "old"))); changes.Count() > 0 || len(findings) > 0 || err != nil {
+	changes, findings, err := Check(dir, sample(generated("prod/helm/old.yaml", "old")))
+	if changes.Count() > 0 || len(findings) > 0 || err != nil {
 		t.Fatalf("a CRLF checkout: %+v, %v, %v", changes, findings, err)
 	}
 	before, out := snapshot(t, dir), sample(generated("prod/helm/new.yaml", "new"))
 	out.Files[1] = generated(out.Files[1].Path, "a: 1\nb: 3")
-	changes, findings, err := Check(dir, out)
+	changes, findings, err = Check(dir, out)
 	must(t, err)
 	wantSnapshot(t, dir, before)
 	var got []string
@@ -352,7 +367,8 @@ func TestCheckExecutableBit(t *testing.T) {
 	dir := t.TempDir()
 	build(t, dir, sample())
 	must(t, os.Chmod(filepath.Join(dir, "prod/nodes/cp1/restore.sh"), 0o644))
-	if _, findings, _ := Check(dir, sample()); len(findings) != 1 || !strings.Contains(findings[0].Message, "not executable") {
+	_, findings, _ := Check(dir, sample())
+	if len(findings) != 1 || !strings.Contains(findings[0].Message, "not executable") {
 		t.Errorf("findings: %v", findings)
 	}
 	build(t, dir, sample())
@@ -381,7 +397,8 @@ func TestCheckBoundsItsReport(t *testing.T) {
 	build(t, dir, fleet(1, 100, "a"))
 	changes, findings, err := Check(dir, fleet(1, 100, "b"))
 	must(t, err)
-	if lines := strings.Count(changes.Diff(), "\n"); len(findings) != maxFilesShown+1 || lines > 2000 || len(changes.Modified) != 302 {
+	lines := strings.Count(changes.Diff(), "\n")
+	if len(findings) != maxFilesShown+1 || lines > 2000 || len(changes.Modified) != 302 {
 		t.Errorf("%d findings and %d lines for %d files", len(findings), lines, len(changes.Modified))
 	}
 }

@@ -30,7 +30,8 @@ func (s *surveyor) judgeOverwrite(n *node) {
 	finding := diag.Errorf(ruleForeign, "the build would overwrite %q, which nodecfg did not write", n.path).
 		Helpf("move or delete the file, or choose another output folder with `-o`")
 	if n.noticed {
-		finding = diag.Errorf(ruleForeign, "the build would overwrite %q, which %s does not list", n.path, ManifestName).
+		finding = diag.Errorf(ruleForeign,
+			"the build would overwrite %q, which %s does not list", n.path, ManifestName).
 			Helpf("restore %s from git, or delete the file if it holds no work of yours", ManifestName)
 	}
 	s.report(finding.InFile(s.display(n.path)))
@@ -76,12 +77,15 @@ func (s *surveyor) unsafeEntry(path string, entry fs.FileInfo) diag.Diagnostic {
 }
 
 func (s *surveyor) inTheWay(path, found, wanted string) diag.Diagnostic {
-	return diag.Errorf(ruleForeign, "the build needs %s at %q, where %s stands that is not nodecfg's", wanted, path, found).
+	return diag.Errorf(ruleForeign, "the build needs %s at %q, where %s stands that is not nodecfg's",
+		wanted, path, found).
 		InFile(s.display(path)).Helpf("move or delete it, or choose another output folder with `-o`")
 }
 
 func (s *surveyor) foreignPatch(path string) diag.Diagnostic {
-	return diag.Errorf(ruleForeign, "%q is not nodecfg's, and kubeadm applies the patches in that folder unchecked", path).
+	return diag.Errorf(ruleForeign,
+		"%q is not nodecfg's, and kubeadm applies the patches in that folder unchecked", path).
 		InFile(s.display(path)).
-		Helpf("delete it; put kubelet settings under `kubelet` in the spec, and name static pod patches in `controlPlane.patches`")
+		Helpf("delete it; put kubelet settings under `kubelet` in the spec, " +
+			"and name static pod patches in `controlPlane.patches`")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// openFlags spares the four system calls with which package os would switch each file to non-blocking and back.
+// openFlags saves four system calls per file, with which package os would switch it to non-blocking mode and back.
 const openFlags = syscall.O_NONBLOCK
 
 // lock locks the folder itself, so there is no lock file to leave behind.

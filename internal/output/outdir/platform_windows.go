@@ -33,12 +33,12 @@ func lock(dir string, exclusive bool) (unlock func(), err error) {
 			return func() { _ = syscall.CloseHandle(handle) }, nil
 		case errors.Is(err, sharingViolation):
 		case errors.Is(err, syscall.ERROR_ACCESS_DENIED) && denied < 50:
-			denied++ // Also the answer while the last holder's file is being deleted.
+			denied++ // Windows also denies access while it deletes the last holder's file.
 		default:
 			return nil, err
 		}
 	}
 }
 
-// canExecute is true of any file: Windows has no executable bit to miss.
+// canExecute is true for every file, because Windows has no executable bit.
 func canExecute(fs.FileInfo) bool { return true }

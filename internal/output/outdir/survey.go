@@ -19,7 +19,7 @@ type surveyor struct {
 	checking bool
 	top      *node
 	nodes    nodes
-	// before is the record that was found, and after the one that the build leaves.
+	// before is the ledger that was found in the folder. after is the one that this build will write.
 	before, after ledger
 
 	mutex    sync.Mutex
@@ -175,8 +175,11 @@ func matchEntries(folder Folder, dir *node, entries []fs.FileInfo) (found []fs.F
 		if alias == nil {
 			continue
 		}
-		// A name that another node has claimed is the old spelling of this one, and goes before this one comes.
-		at := slices.IndexFunc(entries, func(entry fs.FileInfo) bool { return strings.EqualFold(entry.Name(), n.name()) })
+		// If another node has already claimed the entry, it is this name in its old case, and will be removed before
+		// this file is written.
+		at := slices.IndexFunc(entries, func(entry fs.FileInfo) bool {
+			return strings.EqualFold(entry.Name(), n.name())
+		})
 		if at < 0 || !claimed[at] {
 			found[i] = alias
 		}
@@ -216,7 +219,7 @@ func (s *surveyor) scanEntry(folder Folder, n *node, entry fs.FileInfo, inPatche
 }
 
 func (s *surveyor) scanFile(folder Folder, n *node, entry fs.FileInfo, inPatches bool) error {
-	// A spare executable bit is no change: some file systems set it on everything.
+	// An executable bit that is not wanted does not count as a change: some file systems set it on every file.
 	modeFits := n.want != nil && (!n.want.Executable || canExecute(entry))
 	if modeFits {
 		if same, err := folder.Holds(entry, n.want.Data); same || err != nil {
@@ -253,7 +256,7 @@ func (s *surveyor) scanFile(folder Folder, n *node, entry fs.FileInfo, inPatches
 	return nil
 }
 
-// scanForeign looks for patches among what nodecfg neither wants nor lists.
+// scanForeign looks for kubeadm patches among the files that nodecfg neither builds nor lists in its manifest.
 func (s *surveyor) scanForeign(folder Folder, dir *node, entry fs.FileInfo, inPatches bool) error {
 	path := strings.TrimPrefix(dir.path+"/"+entry.Name(), "/")
 	switch {

@@ -54,7 +54,8 @@ type Decl struct {
 func (d *Decl) ID() string { return d.File.Package.Path + "." + d.Name }
 
 // irrelevant matches large generated files that declare nothing we read.
-var irrelevant = regexp.MustCompile(`_test\.go$|\.pb\.go$|swagger_doc|^zz_generated\.(deepcopy|openapi|valid|prerelease)`)
+var irrelevant = regexp.MustCompile(
+	`_test\.go$|\.pb\.go$|swagger_doc|^zz_generated\.(deepcopy|openapi|valid|prerelease)`)
 
 // Package returns the package at an import path. Released source always parses, so a fault panics.
 func (t *Tree) Package(importPath string) *Package {

@@ -65,25 +65,31 @@ func TestRun(t *testing.T) {
 		"several results":     {body: `_, s := two(); return s`, want: "b"},
 		"variadic and defer":  {body: `return sum(append([]int{1}, 2, 3)...)`, want: int64(7)},
 		"switch":              {body: `switch base { case 1: return "a"; case 12: return "b" }; return "c"`, want: "b"},
-		"loop":                {body: `n := 0; for i := 0; i < 5; i++ { if i == 3 { break }; n += i }; return n`, want: int64(3)},
-		"host":                {body: `return lib.Known`, want: "modelled"},
-		"unknown call":        {body: `return lib.Other() + 1`, want: nil},
-		"unknown struct":      {body: `return lib.Other().(*inner).Name()`, want: "inner"},
-		"its fields":          {body: `return lib.Other().(*inner).N`, want: nil},
-		"error handling":      {body: `if lib.Other() != nil { return "failed" }; return "ok"`, want: "ok", guesses: 1},
-		"unknown condition":   {body: `s := "a"; if lib.Other() { s = "b" }; return s`, want: "b", guesses: 1},
-		"decided condition":   {body: `if lib.Other() && false { return "a" }; return "b"`, want: "b"},
-		"endless recursion":   {body: `return endless()`, want: nil},
+		"loop": {
+			body: `n := 0; for i := 0; i < 5; i++ { if i == 3 { break }; n += i }; return n`,
+			want: int64(3),
+		},
+		"host":              {body: `return lib.Known`, want: "modelled"},
+		"unknown call":      {body: `return lib.Other() + 1`, want: nil},
+		"unknown struct":    {body: `return lib.Other().(*inner).Name()`, want: "inner"},
+		"its fields":        {body: `return lib.Other().(*inner).N`, want: nil},
+		"error handling":    {body: `if lib.Other() != nil { return "failed" }; return "ok"`, want: "ok", guesses: 1},
+		"unknown condition": {body: `s := "a"; if lib.Other() { s = "b" }; return s`, want: "b", guesses: 1},
+		"decided condition": {body: `if lib.Other() && false { return "a" }; return "b"`, want: "b"},
+		"endless recursion": {body: `return endless()`, want: nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			if err := os.WriteFile(filepath.Join(dir, "p.go"), []byte(prelude+"func f() any {"+test.body+"}"), 0o644); err != nil {
+			code := prelude + "func f() any {" + test.body + "}"
+			if err := os.WriteFile(filepath.Join(dir, "p.go"), []byte(code), 0o644); err != nil {
 				t.Fatal(err)
 			}
 			host := map[string]interp.Value{"absent.test/lib/v2.Known": "modelled"}
-			machine := interp.New(func(id string) interp.Value { return host[id] }, func(*gosrc.Decl) bool { return false })
+			machine := interp.New(func(id string) interp.Value { return host[id] },
+				func(*gosrc.Decl) bool { return false })
 			f := gosrc.Local(map[string]string{"example.test/p": dir}).Tree("linux").Find("example.test/p.f")
-			if got := interp.Plain(interp.Call(machine.Global(f))); got != test.want || machine.Guesses != test.guesses {
+			got := interp.Plain(interp.Call(machine.Global(f)))
+			if got != test.want || machine.Guesses != test.guesses {
 				t.Errorf("got %#v after %d guesses, want %#v after %d", got, machine.Guesses, test.want, test.guesses)
 			}
 		})

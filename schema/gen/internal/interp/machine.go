@@ -1,6 +1,9 @@
 // Package interp runs Go source without compiling it, far enough to see which defaults, feature gates and
 // flags a program sets up.
 //
+// Compiling the components would give the same answers, but it means building all of Kubernetes for every minor,
+// and their Windows builds could not run on the machine that generates the tables. Interpreting needs only the source.
+//
 // It is lenient. Whatever it cannot work out, such as a call into a package that it does not have, gives
 // an unknown value. An `if` on an unknown condition is skipped if it bails out, as error handling does,
 // and entered otherwise.

@@ -103,7 +103,7 @@ func (s *scope) assign(statement *ast.AssignStmt) {
 	}
 }
 
-// target is place for the left of an assignment, where a map gains an entry.
+// target is like place, but for the left side of an assignment: it adds the entry to a map that lacks it.
 func (s *scope) target(expr ast.Expr) *Cell {
 	if entry, ok := expr.(*ast.IndexExpr); ok {
 		table, isMap := Plain(s.eval(entry.X)).(*Map)

@@ -79,7 +79,8 @@ func (m *Machine) zero(t typ) Value {
 	return m.convert(value, t)
 }
 
-// convert gives a value the methods of a type. An unknown struct becomes an opaque one, so that they can be called.
+// convert gives a value the methods of a type. An unknown value of a struct type becomes an opaque struct, so that its
+// methods can still be called.
 func (m *Machine) convert(value Value, t typ) Value {
 	if _, isObject := value.(Object); isObject || t.expr == nil {
 		return value

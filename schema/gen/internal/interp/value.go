@@ -21,7 +21,7 @@ type Tuple []Value
 // Func is a function, interpreted or supplied by the host.
 type Func func(args []Value) Value
 
-// Object is a value that the host models. It is its own pointer.
+// Object is a value that the host models. Taking its address or dereferencing it gives the same Object.
 type Object interface {
 	// Member returns a field or a method.
 	Member(name string) Value
@@ -51,7 +51,7 @@ type Map struct {
 // Keys returns the keys in order.
 func (m *Map) Keys() []string { return slices.Sorted(maps.Keys(m.Entries)) }
 
-// Struct is a struct. Its fields come to life when they are first used.
+// Struct is a struct. Each field is created when it is first used.
 type Struct struct {
 	Type *gosrc.Decl
 	// Cells holds the fields that were used.
@@ -135,7 +135,7 @@ func unnamed(value Value) Value {
 	return value
 }
 
-// clone gives structs their value semantics.
+// clone copies a struct, as Go does when one is assigned or passed.
 func clone(value Value) Value {
 	original, ok := value.(*Struct)
 	if !ok {
