@@ -12,6 +12,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/dev/soak"
 )
 
 var sample = tree.MustJSON(`{"z": {"b": 1.50, "a": null}, "name": "no", "args": [{"value": "1.30", "name": "v"}, ["--x", "100Mi"], {}],
@@ -97,7 +98,7 @@ func randomText(random *rand.Rand) string {
 func TestAnyStringReadsBack(t *testing.T) {
 	texts := append([]string{"\x00", strings.Repeat("k", 2000), strings.Repeat("\x01", 300), "a\n\tb\n", "a\n---\n# b\n", "a\n b"}, fragments...)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range soak.Rounds(300, 3000) {
 		texts = append(texts, randomText(random))
 	}
 	for _, text := range texts {

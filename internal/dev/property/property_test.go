@@ -1,13 +1,13 @@
 package property_test
 
 import (
+	"cmp"
 	"encoding/binary"
 	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
-
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -22,13 +22,16 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/dev/buildtest"
+	"github.com/nodecfg/nodecfg/internal/dev/soak"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
-var seeds = flag.Uint64("seeds", 25, "how many specs to generate")
+var seedsFlag = flag.Uint64("seeds", 0, "how many specs to generate (default: 10, or 25 in a soak)")
+
+func seeds() uint64 { return cmp.Or(*seedsFlag, uint64(soak.Rounds(10, 25))) }
 
 func eachSpec(t *testing.T, test func(t *testing.T, spec func() string)) {
-	for seed := range *seeds {
+	for seed := range seeds() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			order := rand.New(rand.NewPCG(seed, 2))
 			test(t, func() string { return text(newSpec(seed), order) })
@@ -194,7 +197,7 @@ func TestAnyValueInAnyPlace(t *testing.T) {
 		[]any{}, []any{nil}, []any{object{}},
 		object{}, object{"": nil}, object{"a": []any{1}},
 	}
-	for seed := range min(*seeds/10, 40) {
+	for seed := range min(seeds()/10, 40) {
 		spec, random := newSpec(seed), rand.New(rand.NewPCG(seed, 4))
 		var visit func(entries object)
 		visit = func(entries object) {

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/dev/soak"
 	"github.com/nodecfg/nodecfg/internal/editor/glossary"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec"
@@ -102,12 +103,13 @@ func TestMutations(t *testing.T) {
 				t.Fatalf("the base spec has findings, which would excuse every refusal: %v", found)
 			}
 			verdicts := map[bool]int{}
-			for range 400 {
+			rounds := soak.Rounds(80, 400)
+			for range rounds {
 				among := [][][]string{paths, own, limited}[random.IntN(3)]
 				mutant := base.WithPath(among[random.IntN(len(among))], samples[random.IntN(len(samples))])
 				verdicts[checkSound(t, "nodecfg.json", mutant.AppendJSON(nil))]++
 			}
-			if verdicts[true] < 50 || verdicts[false] < 50 {
+			if verdicts[true] < rounds/8 || verdicts[false] < rounds/8 {
 				t.Errorf("accepted %d and refused %d: too one-sided to tell", verdicts[true], verdicts[false])
 			}
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/dev/lsptest"
+	"github.com/nodecfg/nodecfg/internal/dev/soak"
 )
 
 func TestQuickFixes(t *testing.T) {
@@ -104,7 +105,8 @@ func applyEachFix(t *testing.T, path string, data []byte) (applied int) {
 	return applied
 }
 
-// TestHalfTypedFiles checks each example as it would stand after every keystroke.
+// TestHalfTypedFiles checks each example as it would stand after every keystroke, or outside a soak, after a
+// sample of them.
 func TestHalfTypedFiles(t *testing.T) {
 	specs, _ := filepath.Glob("../../../examples/*/nodecfg.*")
 	for _, name := range append(specs,
@@ -117,7 +119,11 @@ func TestHalfTypedFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 			path := filepath.Clean(name)
-			for end := range len(data) + 1 {
+			step := 13
+			if soak.Enabled() {
+				step = 1
+			}
+			for end := len(data); end >= 0; end -= step {
 				// Inside a comment, one keystroke is like the next.
 				if line := data[strings.LastIndexByte(string(data[:end]), '\n')+1 : end]; !strings.Contains(string(line), "# ") {
 					survives(t, path, data[:end])

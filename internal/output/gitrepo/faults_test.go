@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nodecfg/nodecfg/internal/dev/soak"
 )
 
 func (c clone) startCommit(version, branch string) *exec.Cmd {
@@ -39,7 +41,7 @@ func TestKillAtAnyPoint(t *testing.T) {
 	// The kill comes at a random time within this window. To suit the machine's speed, the window shrinks when a build
 	// finishes before the kill, and grows otherwise.
 	window := 20 * time.Millisecond
-	for range 40 {
+	for range soak.Rounds(10, 40) {
 		child := c.startCommit("b", "")
 		time.Sleep(time.Duration(random.Int64N(int64(window))))
 		_ = child.Process.Kill()

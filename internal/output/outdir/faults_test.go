@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nodecfg/nodecfg/internal/dev/soak"
 )
 
 // Each version adds, changes and removes files of the others.
@@ -55,7 +57,7 @@ func TestKillAtAnyPoint(t *testing.T) {
 	// The kill comes at a random time within this window. To suit the machine's speed, the window shrinks when a build
 	// finishes before the kill, and grows otherwise.
 	window := 20 * time.Millisecond
-	for round := range 30 {
+	for round := range soak.Rounds(10, 30) {
 		dir := t.TempDir()
 		if round%5 > 0 {
 			build(t, dir, versions["a"])
