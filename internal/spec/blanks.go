@@ -7,9 +7,12 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-func blankDiscards(key string, value *tree.Node) diag.Diagnostic {
-	return diag.Warningf("empty-value", "`%s` has nothing after its colon, so it is null, and discards what is inherited here", key).
-		AtKey(value).Helpf("remove the line to keep what is inherited, or write `%s: null` to discard it", key)
+// blankDiscards is the finding for a key with nothing after its colon, which discards an inherited value.
+func blankDiscards(key string, value, inherited *tree.Node) diag.Diagnostic {
+	return diag.Warningf("empty-value",
+		"`%s` has nothing after its colon, so it is null, and discards what is inherited here", key).
+		AtKey(value).Relate(inherited.From(), "the inherited value").
+		Helpf("remove the line to keep what is inherited, or write `%s: null` to discard it", key)
 }
 
 // blanksOver reports each blank at or below a key that discards an inherited value.
@@ -18,7 +21,7 @@ func (r *resolver) blanksOver(key string, value, inherited *tree.Node) {
 		return
 	}
 	if load.IsBlank(value) {
-		r.found.Add(blankDiscards(key, value))
+		r.found.Add(blankDiscards(key, value, inherited))
 	}
 	for name, entry := range value.All() {
 		r.blanksOver(name, entry, inherited.Get(name))
@@ -31,12 +34,13 @@ func (r *resolver) blankEntries(entries, inherited *tree.Node, example string) {
 		if !load.IsBlank(value) || inherited.Get(name) != nil {
 			continue
 		}
-		finding := diag.Warningf("empty-value", "`%s` has no value, so it is null, and is not set", name).
-			AtKey(value).Helpf("give it a value, such as `%s: %s`, or remove it", name, example)
+		const message = "`%s` has no value, so it is null, and is not set"
 		if help := load.StrayKey(entries, name); help != "" {
-			finding.Severity, finding.Help = diag.Error, help
+			r.found.Add(diag.Errorf("empty-value", message, name).AtKey(value).Helpf("%s", help))
+			continue
 		}
-		r.found.Add(finding)
+		r.found.Add(diag.Warningf("empty-value", message, name).AtKey(value).
+			Helpf("give it a value, such as `%s: %s`, or remove it", name, example))
 	}
 }
 
@@ -56,7 +60,7 @@ func (l *layers) blanksInLayer(m cluster.Machine, layer *tree.Node) {
 	l.blankEntries(layer.Get("labels"), m.Labels, `""`)
 }
 
-// blanksInCluster checks what is no node setting.
+// blanksInCluster checks the cluster-wide maps: the feature gates and the control plane's flags.
 func (r *resolver) blanksInCluster(root *tree.Node) {
 	r.blankEntries(root.Get("featureGates"), nil, "true")
 	for _, name := range components {

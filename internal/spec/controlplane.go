@@ -51,7 +51,8 @@ func (r *resolver) controlPlane(section *tree.Node) {
 	slices.SortFunc(r.c.Files, func(a, b cluster.File) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// logNeedsVolume reports whether the audit log's folder is to be mounted, and refuses a place where the log would not last.
+// logNeedsVolume reports whether the audit log's folder must be mounted into the API server's pod.
+// It reports an error for a path at which the log would be lost.
 func (r *resolver) logNeedsVolume(log *tree.Node) bool {
 	text, fault := log.Str(), ""
 	switch {
@@ -82,8 +83,9 @@ func (r *resolver) addFlags(args *tree.Node, definition string, section *tree.No
 		flag, value := field.Attributes["flag"], section.Get(field.Name)
 		switch raw := args.Get(flag); {
 		case value != nil && raw != nil:
-			r.found.Add(diag.Errorf("raw-form", "`%s` is the raw form of `%s`, which is set too", flag, value.Origin.Path).AtKey(raw).
-				Helpf("remove the flag"))
+			r.found.Add(diag.Errorf("raw-form",
+				"`%s` is the raw form of `%s`, which is set too", flag, value.Origin.Path).
+				AtKey(raw).Relate(value.Origin, "the same setting").Helpf("remove the flag"))
 		case value != nil:
 			if field.Has("file") {
 				value = r.shipFile(value)
@@ -118,7 +120,8 @@ func flagValues(value *tree.Node) *tree.Node {
 // addVolume mounts a host folder at its own path, unless the spec mounts something there itself.
 func addVolume(component *tree.Node, name, folder string, readOnly bool, cause *tree.Origin) *tree.Node {
 	volumes := component.Get("extraVolumes").List()
-	if slices.ContainsFunc(volumes, func(v *tree.Node) bool { return path.Clean(v.Get("mountPath").Str()) == folder }) {
+	mountsFolder := func(v *tree.Node) bool { return path.Clean(v.Get("mountPath").Str()) == folder }
+	if slices.ContainsFunc(volumes, mountsFolder) {
 		return component
 	}
 	// kubeadm keeps one volume of each name.
@@ -139,16 +142,19 @@ func addVolume(component *tree.Node, name, folder string, readOnly bool, cause *
 
 // trackFiles warns of a shipped file that no setting and no other shipped file names.
 func (r *resolver) trackFiles(entries *tree.Node) {
-	settings := r.c.Components.String() + r.c.Spec.Get("kubeadm").String() + r.c.Spec.Get("controlPlane", "kubelet").String() +
-		r.c.Spec.Get("controlPlane", "kubeletExtraArgs").String()
+	controlPlane := r.c.Spec.Get("controlPlane")
+	settings := r.c.Components.String() + r.c.Spec.Get("kubeadm").String() +
+		controlPlane.Get("kubelet").String() + controlPlane.Get("kubeletExtraArgs").String()
+	shipped := slices.Concat(r.c.Files, r.c.Patches)
 	for _, entry := range entries.List() {
 		name := baseName(entry)
-		named := strings.Contains(settings, "/"+name) || slices.ContainsFunc(slices.Concat(r.c.Files, r.c.Patches), func(other cluster.File) bool {
+		named := strings.Contains(settings, "/"+name) || slices.ContainsFunc(shipped, func(other cluster.File) bool {
 			return other.Name != name && strings.Contains(string(other.Data), name)
 		})
 		if r.shipped(name) != nil {
-			r.uses.track(r.c, entry, named, diag.Warningf("setting-unused", "no flag names the file `%s`", name).At(entry).
-				Helpf("a flag under `extraArgs` reaches it as `%s/%s`", filesFolder, name))
+			unused := diag.Warningf("setting-unused", "no flag names the file `%s`", name).At(entry).
+				Helpf("a flag under `extraArgs` reaches it as `%s/%s`", filesFolder, name)
+			r.uses.track(r.c, entry, named, unused)
 		}
 	}
 }

@@ -39,11 +39,13 @@ func (s *Spec) environments(root *tree.Node) []variant {
 		key := keyNode(name, overlay)
 		s.Findings.Add(checkName("an environment", key, labelName)...)
 		if name == variants[0].folder {
-			s.Findings.Add(diag.Errorf("duplicate-name", "the environment `%s` has the name of the spec's own cluster, and so its folder", name).
-				At(key).Helpf("rename one of them"))
+			s.Findings.Add(diag.Errorf("duplicate-name",
+				"the environment `%s` has the name of the spec's own cluster, and so its folder", name).
+				At(key).Relate(base.Get("name").From(), "the spec's own name").Helpf("rename one of them"))
 		}
 		if overlay.IsSet() && !overlay.Is(tree.Map) {
-			s.Findings.Add(diag.Errorf("wrong-type", "the environment `%s` takes a map, but this is %s", name, overlay.Kind).
+			s.Findings.Add(diag.Errorf("wrong-type",
+				"the environment `%s` takes a map, but this is %s", name, overlay.Kind).
 				At(overlay).Helpf("write the keys that differ below it, such as `kubernetes`"))
 			continue
 		}
@@ -55,7 +57,8 @@ func (s *Spec) environments(root *tree.Node) []variant {
 func (s *Spec) merge(base, overlay, name *tree.Node) *tree.Node {
 	for _, key := range []string{"$schema", "apiVersion", "kind", "environments"} {
 		if value := overlay.Get(key); value != nil {
-			s.Findings.Add(diag.Errorf("unknown-field", "an environment cannot have `%s`", key).AtKey(value).Helpf("it belongs at the top level"))
+			s.Findings.Add(diag.Errorf("unknown-field", "an environment cannot have `%s`", key).AtKey(value).
+				Helpf("it belongs at the top level"))
 			overlay = overlay.Without(key)
 		}
 	}
@@ -68,7 +71,8 @@ func (s *Spec) merge(base, overlay, name *tree.Node) *tree.Node {
 			inherited = inherited.WithPath(path, nil)
 		}
 	}
-	inherited = inherited.With("pools", inherited.Get("pools").Rewrite(func(_ string, pool *tree.Node) *tree.Node { return pool.Without("nodes") }))
+	withoutNodes := func(_ string, pool *tree.Node) *tree.Node { return pool.Without("nodes") }
+	inherited = inherited.With("pools", inherited.Get("pools").Rewrite(withoutNodes))
 	overlay = s.checkDeletions(base, overlay)
 	if !overlay.IsSet() {
 		return inherited
@@ -82,8 +86,9 @@ func (s *Spec) merge(base, overlay, name *tree.Node) *tree.Node {
 	return merged
 }
 
-// checkDeletions reports each null for a pool, chart or node that the spec lacks, and returns the overlay without them.
-// A node's null goes in any case: no node is inherited, and it must not be read as a new one.
+// checkDeletions reports each null that deletes a pool, chart or node which the spec lacks, and returns the overlay
+// without those nulls. It removes every null node too: nodes are not inherited, so there is nothing to delete, and
+// the null would otherwise be read as a new node.
 func (s *Spec) checkDeletions(base, overlay *tree.Node) *tree.Node {
 	sections := [][]string{{"pools"}, {"charts"}, {"controlPlane", "nodes"}}
 	for _, pool := range overlay.Get("pools").Keys() {
@@ -96,8 +101,10 @@ func (s *Spec) checkDeletions(base, overlay *tree.Node) *tree.Node {
 			case !entry.Is(tree.Null) || nodes && load.IsBlank(entry):
 				return entry
 			case base.Get(section...).Get(key) == nil:
-				s.Findings.Add(diag.Errorf("deletes-nothing", "this null deletes `%s.%s`, which the spec does not have", strings.Join(section, "."), key).
-					AtKey(entry).Helpf("remove the line, or write `%s: {}` to add one", key).Suggest(key, base.Get(section...).Keys()))
+				s.Findings.Add(diag.Errorf("deletes-nothing",
+					"this null deletes `%s.%s`, which the spec does not have", strings.Join(section, "."), key).
+					AtKey(entry).Helpf("remove the line, or write `%s: {}` to add one", key).
+					Suggest(key, base.Get(section...).Keys()))
 			case !nodes:
 				return entry
 			}
@@ -110,8 +117,9 @@ func (s *Spec) checkDeletions(base, overlay *tree.Node) *tree.Node {
 	return overlay
 }
 
-// overlay merges maps and replaces the rest. A null deletes an inherited key; with no such key it stays, to mean
-// what a null means in any layer. It also stays in chart values, and for a required key, to be reported where it stands.
+// overlay merges maps and replaces other values. A null deletes an inherited key. The null is kept in three cases:
+// where no such key is inherited, so that it acts as in any layer; in chart values, where Helm reads it; and for
+// a required key, so that the type check reports it at its own line.
 func (s *Spec) overlay(base, overlay *tree.Node, path []string) *tree.Node {
 	if !base.Is(tree.Map) || !overlay.Is(tree.Map) || isChartValues(path) {
 		return tree.Overlay(base, overlay)
@@ -123,13 +131,13 @@ func (s *Spec) overlay(base, overlay *tree.Node, path []string) *tree.Node {
 			merged = merged.With(key, s.overlay(inherited, value, append(path, key)))
 			continue
 		}
-		isEntry := len(path) == 1 && field == nil // an empty pool or chart is one all the same
+		isEntry := len(path) == 1 && field == nil // a pool or chart exists even if it is empty
 		if load.IsBlank(value) && (inherited.OrNil() != nil || isEntry) {
-			s.Findings.Add(blankDiscards(key, value))
+			s.Findings.Add(blankDiscards(key, value, inherited))
 		}
 		merged = merged.Without(key)
 	}
-	// An empty evictionHard is a mistake only where somebody wrote one.
+	// If the nulls deleted every signal, drop the map: the warning about an empty evictionHard is for a written one.
 	if len(path) > 0 && path[len(path)-1] == "evictionHard" && base.Len() > 0 {
 		return merged.OrNil()
 	}
@@ -142,13 +150,15 @@ func isChartValues(path []string) bool {
 
 // forgetPool drops the inherited entries that name a deleted pool.
 func forgetPool(merged, overlay *tree.Node, pool string) *tree.Node {
-	if workers := []string{"kindCluster", "workers", pool}; overlay.Get(workers...) == nil && merged.Get(workers...) != nil {
+	workers := []string{"kindCluster", "workers", pool}
+	if overlay.Get(workers...) == nil && merged.Get(workers...) != nil {
 		merged = merged.WithPath(workers, nil)
 	}
 	if ignore := merged.Get("ignore"); overlay.Get("ignore") == nil && ignore.Is(tree.List) {
-		merged = merged.With("ignore", tree.NewList(ignore.Origin, slices.DeleteFunc(slices.Clone(ignore.Items), func(entry *tree.Node) bool {
+		kept := slices.DeleteFunc(slices.Clone(ignore.Items), func(entry *tree.Node) bool {
 			return hasPathPrefix(entry.Get("path").Str(), "pools."+pool)
-		})...))
+		})
+		merged = merged.With("ignore", tree.NewList(ignore.Origin, kept...))
 	}
 	return merged
 }

@@ -26,7 +26,8 @@ func isYAML(name string) bool {
 // unportable matches a file name that git or Windows could not hold as it is.
 var unportable = regexp.MustCompile(`[<>:"|?*\x00-\x1f\x7f]|[. ]$|(?i)^\.git`)
 
-// read reads the file that a spec entry names, as the same bytes on every OS. It returns nil after a finding.
+// read reads the file that a spec entry names. Text is converted to UTF-8 with LF line ends, so that the output
+// is the same on every OS. It returns nil if it has reported a finding.
 func (r *resolver) read(entry *tree.Node) *cluster.File {
 	if !entry.IsScalar() {
 		return nil
@@ -39,7 +40,8 @@ func (r *resolver) read(entry *tree.Node) *cluster.File {
 		return nil
 	}
 	if unportable.MatchString(file.Name) || deviceName.MatchString(strings.ToLower(file.Name)) {
-		r.found.Add(diag.Errorf("invalid-name", "a file named `%s` cannot be checked out on every OS", file.Name).At(entry).Helpf("rename the file"))
+		r.found.Add(diag.Errorf("invalid-name", "a file named `%s` cannot be checked out on every OS", file.Name).
+			At(entry).Helpf("rename the file"))
 		return nil
 	}
 	if file.Data = load.Text(data); !utf8.Valid(file.Data) || bytes.IndexByte(file.Data, 0) >= 0 {
@@ -68,8 +70,10 @@ func (r *resolver) add(files *[]cluster.File, file *cluster.File, entry *tree.No
 	case i < 0:
 		*files = append(*files, *file)
 	case (*files)[i].Name != file.Name || !bytes.Equal((*files)[i].Data, file.Data):
-		r.found.Add(diag.Errorf("duplicate-name", "`%s` would land on the file from `%s`, which has the same name", entry.Text, (*files)[i].Origin.Path).
-			At(entry).Helpf("rename one of them"))
+		first := (*files)[i].Origin
+		r.found.Add(diag.Errorf("duplicate-name",
+			"`%s` would land on the file from `%s`, which has the same name", entry.Text, first.Path).
+			At(entry).Relate(first, "the other file of this name").Helpf("rename one of them"))
 	}
 }
 
@@ -106,7 +110,8 @@ func (r *resolver) checkAuditPolicy(entry *tree.Node) {
 		r.found.Add(found...)
 	}
 	if rules := policy.Get("rules"); policy == nil || rules.Is(tree.List) && rules.Len() == 0 {
-		r.found.Add(diag.Errorf("missing-field", "the audit policy `%s` has no rules; the API server would exit at start", entry.Text).
+		r.found.Add(diag.Errorf("missing-field",
+			"the audit policy `%s` has no rules; the API server would exit at start", entry.Text).
 			At(entry).Helpf("give it at least `rules: [{level: Metadata}]`"))
 	}
 }

@@ -26,7 +26,8 @@ func (list ignores) match(finding diag.Diagnostic) *tree.Node {
 		if parts := strings.SplitN(finding.Path, ".", 3); len(parts) == 3 && parts[0] == "environments" {
 			inherited = parts[2]
 		}
-		if rule := rules.Lookup(finding.Rule); rule != nil && !rule.Mandatory && (hasPathPrefix(finding.Path, prefix) || hasPathPrefix(inherited, prefix)) {
+		inScope := hasPathPrefix(finding.Path, prefix) || hasPathPrefix(inherited, prefix)
+		if rule := rules.Lookup(finding.Rule); rule != nil && !rule.Mandatory && inScope {
 			return entry
 		}
 	}
@@ -35,8 +36,8 @@ func (list ignores) match(finding diag.Diagnostic) *tree.Node {
 
 func (list ignores) covers(finding diag.Diagnostic) bool { return list.match(finding) != nil }
 
-// Report returns all findings, each once, less those that the spec ignores. later holds what the stages
-// after resolving found in each cluster.
+// Report returns all findings, each once, without those that the spec ignores.
+// later holds each cluster's findings from the stages that follow resolving.
 func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 	var kept diag.List
 	used := map[*tree.Origin]bool{}
@@ -70,17 +71,20 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 			kept.Add(diag.Errorf("ignore-invalid", "there is no rule `%s`", id.Text).At(id).
 				Helpf("`nodecfg rules` lists them").Suggest(id.Text, rules.IDs()))
 		case rule.Mandatory:
-			kept.Add(diag.Errorf("ignore-invalid", "`%s` cannot be ignored", id.Text).At(id).Helpf("remove this entry, and mend the finding"))
+			kept.Add(diag.Errorf("ignore-invalid", "`%s` cannot be ignored", id.Text).At(id).
+				Helpf("remove this entry, and mend the finding"))
 		case complete && !used[entry.Origin]:
-			kept.Add(diag.Warningf("ignore-unused", "this entry ignores nothing: `%s` finds nothing at its path", id.Text).At(id).
+			kept.Add(diag.Warningf("ignore-unused",
+				"this entry ignores nothing: `%s` finds nothing at its path", id.Text).At(id).
 				Helpf("remove it, or correct its `path`"))
 		}
 	}
 	return oncePerAnchor(oncePerCause(kept.Merged()))
 }
 
-// oncePerCause drops the general finding that a setting is lost where another error says why, and the findings
-// within a raw form, which has to go as a whole. A secret there still needs replacing.
+// oncePerCause drops findings that only repeat another one: `setting-lost` where another error gives the reason,
+// and anything inside a raw form, which must be removed as a whole. A secret inside a raw form is still reported,
+// because it must also be replaced.
 func oncePerCause(found diag.List) diag.List {
 	explained := map[string]bool{}
 	raw := map[string]bool{}
@@ -102,17 +106,21 @@ func oncePerCause(found diag.List) diag.List {
 	}
 	return slices.DeleteFunc(found, func(d diag.Diagnostic) bool {
 		place := d.File + " " + d.Path
-		return d.Rule == "setting-lost" && explained[place] || d.Rule != "raw-form" && d.Rule != "secret-in-spec" && withinRaw(place)
+		if d.Rule == "setting-lost" && explained[place] {
+			return true
+		}
+		return d.Rule != "raw-form" && d.Rule != "secret-in-spec" && withinRaw(place)
 	})
 }
 
-// oncePerAnchor keeps one finding for an unknown key that aliases repeat. Its message names the path, so these do not merge.
+// oncePerAnchor keeps one finding for an unknown key that YAML aliases repeat. Each repeat has its own path in its
+// message, so diag.List.Merged does not join them.
 func oncePerAnchor(found diag.List) diag.List {
 	type place struct {
 		file, field  string
 		line, column int
 	}
-	// All findings in a one-line patch share a place, so the field is part of it.
+	// All findings in a one-line patch have the same line and column, so the field's name tells them apart.
 	placeOf := func(d diag.Diagnostic) place {
 		return place{d.File, d.Path[strings.LastIndex(d.Path, ".")+1:], d.Line, d.Column}
 	}

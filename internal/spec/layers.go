@@ -12,7 +12,7 @@ import (
 )
 
 // layers applies node settings, lowest first: top level, os, pool, node.
-// A layer that says nothing of a setting passes the same pointer on, which later stages cache by.
+// A layer that does not change a setting passes on the same pointer, so later stages can use it as a cache key.
 type layers struct {
 	*resolver
 	root    *tree.Node
@@ -27,7 +27,10 @@ type start struct {
 }
 
 func newLayers(r *resolver, root *tree.Node) *layers {
-	l := &layers{resolver: r, root: root, starts: map[start]cluster.Machine{}, windows: map[windowsKey]windowsSettings{}}
+	l := &layers{
+		resolver: r, root: root,
+		starts: map[start]cluster.Machine{}, windows: map[windowsKey]windowsSettings{},
+	}
 	l.gates = &cluster.Kubelet{Wanted: tree.NewMap(nil, tree.F("featureGates", root.Get("featureGates").OrNil()))}
 	r.c.Kubelet = l.overlayKubelet(l.gates, root.Get("kubelet"), nil)
 	return l
@@ -61,8 +64,8 @@ func (l *layers) apply(m cluster.Machine, layer *tree.Node, own bool) cluster.Ma
 	m.CRISocket = tree.Merge(m.CRISocket, layer.Get("criSocket"))
 	m.Taints = l.taints(m, layer.Get("taints"), own)
 	if windows := layer.Get("windows"); windows.IsSet() && m.Pool.OS == kube.Linux {
-		l.found.Add(diag.Errorf("windows-only-setting", "`windows` sets up Windows nodes, but these run Linux").AtKey(windows).
-			Helpf("add `os: windows` to the pool, or remove this"))
+		l.found.Add(diag.Errorf("windows-only-setting", "`windows` sets up Windows nodes, but these run Linux").
+			AtKey(windows).Helpf("add `os: windows` to the pool, or remove this"))
 	} else if windows != nil {
 		m.Windows = tree.Merge(m.Windows, windows)
 		l.track(windows, l.c.Has(cluster.PowerShell), "no cluster has the `powershell` target")
@@ -83,13 +86,15 @@ func (l *layers) finish(m cluster.Machine) *cluster.Machine {
 }
 
 var defaultSockets = map[kube.OS]*tree.Node{
-	kube.Linux:   tree.NewString(cluster.HostOf(kube.Linux).CRISocket, tree.Default("containerd's socket")),
-	kube.Windows: tree.NewString(cluster.HostOf(kube.Windows).CRISocket, tree.Default("containerd's socket on Windows")),
+	kube.Linux: tree.NewString(cluster.HostOf(kube.Linux).CRISocket, tree.Default("containerd's socket")),
+	kube.Windows: tree.NewString(cluster.HostOf(kube.Windows).CRISocket,
+		tree.Default("containerd's socket on Windows")),
 }
 
 func (l *layers) overlayKubelet(below *cluster.Kubelet, settings, args *tree.Node) *cluster.Kubelet {
 	wanted := below.Wanted
-	// A flag beats the field of a lower layer, as any higher layer does. Gates alone add up.
+	// A flag overrides the same setting from a lower layer, so that field is dropped.
+	// Feature gates are the exception: the kubelet merges the flag with the field.
 	for name, value := range args.All() {
 		if field := upstream.Flags("kubelet")[name].Field; field != "" && field != "featureGates" && value.IsSet() {
 			if path := strings.Split(field, "."); wanted.Get(path...) != nil {
@@ -104,7 +109,8 @@ func (l *layers) overlayKubelet(below *cluster.Kubelet, settings, args *tree.Nod
 		wanted = tree.Overlay(wanted, settings)
 	}
 	if signals := settings.Get("evictionHard"); signals.Is(tree.Map) && signals.Len() == 0 {
-		l.found.Add(diag.Warningf("setting-unused", "an empty `evictionHard` switches nothing off in a spec: maps merge with the defaults").
+		l.found.Add(diag.Warningf("setting-unused",
+			"an empty `evictionHard` switches nothing off in a spec: maps merge with the defaults").
 			At(signals).Helpf("set each signal that you do not want to `null`"))
 	}
 	if wanted == below.Wanted {
@@ -113,13 +119,15 @@ func (l *layers) overlayKubelet(below *cluster.Kubelet, settings, args *tree.Nod
 	return &cluster.Kubelet{Wanted: wanted}
 }
 
-// withoutRestored drops each inherited flag whose field a layer sets to null: it would beat the default.
+// withoutRestored drops each inherited flag whose field a layer sets to null. The null asks for the default,
+// and the flag would override it.
 func withoutRestored(args, settings *tree.Node) *tree.Node {
 	if settings.Len() == 0 {
 		return args
 	}
 	return args.Rewrite(func(name string, values *tree.Node) *tree.Node {
-		if field := upstream.Flags("kubelet")[name].Field; field != "" && settings.Get(strings.Split(field, ".")...).Is(tree.Null) {
+		field := upstream.Flags("kubelet")[name].Field
+		if field != "" && settings.Get(strings.Split(field, ".")...).Is(tree.Null) {
 			return nil
 		}
 		return values

@@ -31,7 +31,7 @@ func Is(name string, data []byte) bool {
 // Find returns the spec that a path means: the file itself, or the one spec in a folder.
 func Find(files source.FS, path string) (string, error) {
 	if info, err := files.Stat(path); err != nil || !info.IsDir() {
-		return filepath.Clean(path), nil //nolint:nilerr // an editor's unsaved file has no Stat; reading it tells
+		return filepath.Clean(path), nil //nolint:nilerr // an unsaved file has no Stat; ReadFile reports a missing one
 	}
 	var specs []string
 	for _, name := range FileNames {
@@ -110,12 +110,13 @@ func (s *Spec) parse(data []byte) *tree.Node {
 		}
 		return nil
 	case !documents[0].Is(tree.Map):
-		s.Findings.Add(diag.Errorf("wrong-type", "a spec is a map, but this is %s", documents[0].Kind).At(documents[0]).
-			Helpf("start with `apiVersion: nodecfg/v1`, `name` and `kubernetes`"))
+		s.Findings.Add(diag.Errorf("wrong-type", "a spec is a map, but this is %s", documents[0].Kind).
+			At(documents[0]).Helpf("start with `apiVersion: nodecfg/v1`, `name` and `kubernetes`"))
 		return nil
 	case strings.Contains(documents[0].Get("apiVersion").Str(), "k8s.io/"):
-		s.Findings.Add(diag.Errorf("unknown-kind", "this is a `%s` file, not a spec", documents[0].Get("apiVersion").Text).
-			At(documents[0].Get("apiVersion")).Helpf("`nodecfg check` checks such a file, and `nodecfg import` turns it into a spec"))
+		apiVersion := documents[0].Get("apiVersion")
+		s.Findings.Add(diag.Errorf("unknown-kind", "this is a `%s` file, not a spec", apiVersion.Text).At(apiVersion).
+			Helpf("`nodecfg check` checks such a file, and `nodecfg import` turns it into a spec"))
 		return nil
 	case len(documents) > 1:
 		s.Findings.Add(diag.Errorf("syntax", "a spec is one document, but a second one starts here").At(documents[1]).

@@ -10,7 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// nameForm is a kind of name. Each becomes a folder, so each must be safe on every OS.
+// nameForm says which names are valid. Every name becomes a folder, so it must be a safe file name on every OS.
 type nameForm struct {
 	dots    bool
 	longest int
@@ -26,9 +26,9 @@ var (
 )
 
 func (f nameForm) allows(name string) bool {
+	invalid := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' }
 	for label := range strings.SplitSeq(name, ".") {
-		if label == "" || label[0] == '-' || label[len(label)-1] == '-' ||
-			strings.ContainsFunc(label, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' }) {
+		if label == "" || label[0] == '-' || label[len(label)-1] == '-' || strings.ContainsFunc(label, invalid) {
 			return false
 		}
 	}
@@ -43,18 +43,21 @@ func checkName(owner string, name *tree.Node, form nameForm) diag.List {
 		return diag.List{diag.Errorf("invalid-name", "the name `%s` holds a variable that nothing expands", name.Text).
 			At(name).Helpf("write the name itself")}
 	case !form.allows(name.Text):
-		finding := diag.Errorf("invalid-name", "`%s` cannot be the name of %s: it takes at most %d %s", name.Text, owner, form.longest, form.words).
+		finding := diag.Errorf("invalid-name",
+			"`%s` cannot be the name of %s: it takes at most %d %s", name.Text, owner, form.longest, form.words).
 			At(name).Helpf("choose another name")
 		mended := strings.ToLower(name.Text)
 		if !form.allows(mended) {
 			mended = strings.Trim(foreign.ReplaceAllString(mended, "-"), "-")
 		}
-		if form.allows(mended) && !deviceName.MatchString(mended) && len(name.Text) == utf8.RuneCountInString(name.Text) {
+		isASCII := len(name.Text) == utf8.RuneCountInString(name.Text)
+		if form.allows(mended) && !deviceName.MatchString(mended) && isASCII {
 			finding = finding.Helpf("write `%s`", mended).Replace(mended)
 		}
 		return diag.List{finding}
 	case deviceName.MatchString(name.Text):
-		return diag.List{diag.Errorf("invalid-name", "`%s` is a device on Windows, so its folder could not be checked out there", name.Text).
+		return diag.List{diag.Errorf("invalid-name",
+			"`%s` is a device on Windows, so its folder could not be checked out there", name.Text).
 			At(name).Helpf("choose another name")}
 	}
 	return nil

@@ -24,7 +24,8 @@ const rulePatch = "patch-not-applied"
 
 // patchName matches target[suffix][+type].extension.
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/util/patches/patches.go
-var patchName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|corednsdeployment)[^.+]*(?:\+(merge|strategic|json))?\.(yaml|json)$`)
+var patchName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|corednsdeployment)` +
+	`[^.+]*(?:\+(merge|strategic|json))?\.(yaml|json)$`)
 
 // coreDNSPatches is the first minor whose kubeadm patches the CoreDNS deployment.
 const coreDNSPatches = 31
@@ -41,10 +42,12 @@ func (r *resolver) shipPatch(entry *tree.Node) {
 	match := patchName.FindStringSubmatch(file.Name)
 	switch {
 	case strings.HasPrefix(file.Name, "kubeletconfiguration"):
-		r.found.Add(diag.Errorf("raw-form", "a `kubeletconfiguration` patch is the raw form of the spec's `controlPlane.kubelet`").At(entry).
-			Helpf("move its settings to `controlPlane.kubelet`"))
+		r.found.Add(diag.Errorf("raw-form",
+			"a `kubeletconfiguration` patch is the raw form of the spec's `controlPlane.kubelet`").
+			At(entry).Helpf("move its settings to `controlPlane.kubelet`"))
 	case match == nil:
-		refuse("name it TARGET[SUFFIX][+merge|+strategic|+json].yaml, where TARGET is `kube-apiserver`, `kube-controller-manager`, `kube-scheduler`, `etcd` or `corednsdeployment`",
+		refuse("name it TARGET[SUFFIX][+merge|+strategic|+json].yaml, where TARGET is "+
+			"`kube-apiserver`, `kube-controller-manager`, `kube-scheduler`, `etcd` or `corednsdeployment`",
 			"kubeadm would not apply a patch named `%s`", file.Name)
 	case match[1] == "corednsdeployment" && r.c.Version.Table() < coreDNSPatches:
 		refuse("remove it for this cluster", "kubeadm patches `corednsdeployment` only from 1.%d", coreDNSPatches)
@@ -56,7 +59,8 @@ func (r *resolver) shipPatch(entry *tree.Node) {
 		for _, document := range file.Documents {
 			switch {
 			case document.Is(tree.List) != (match[2] == "json") || document.IsScalar():
-				refuse("a list of operations needs `+json` in the file's name, and a map must not have it", "the patch `%s` is %s, which its name does not fit", file.Name, document.Kind)
+				refuse("a list of operations needs `+json` in the file's name, and a map must not have it",
+					"the patch `%s` is %s, which its name does not fit", file.Name, document.Kind)
 			case document.Is(tree.Map):
 				r.checkPatch(document, targetNamed(match[1]), match[2] == "merge")
 			default:
@@ -65,7 +69,7 @@ func (r *resolver) shipPatch(entry *tree.Node) {
 				}
 			}
 		}
-		// Written anew, since a comment before a leading `---` makes kubeadm fail on the patch.
+		// The patch is encoded again, because kubeadm fails on a comment that stands before a leading `---`.
 		if match[3] == "yaml" {
 			file.Data = encode.File(artifact.YAML(file.Name, file.Documents...))
 		}
@@ -82,7 +86,7 @@ var (
 // patchTarget is what a patch applies to.
 type patchTarget struct {
 	whole *shape.Type
-	// container is the one container of the list at the path containers.
+	// container is the name of the target's only container, and containers is the path of the list that holds it.
 	container  string
 	containers []string
 }
@@ -110,10 +114,12 @@ func (r *resolver) checkPatch(patch *tree.Node, target patchTarget, replacesList
 		switch name := entry.Get("name"); {
 		case entry.Get("image") != nil || entry.Len() == 0:
 		case replacesLists:
-			r.found.Add(diag.Errorf(rulePatch, "a `+merge` patch replaces the whole list of containers, and this one has no image").At(entry).
-				Helpf("take `+merge` out of the file's name: a strategic patch merges containers by name"))
+			r.found.Add(diag.Errorf(rulePatch,
+				"a `+merge` patch replaces the whole list of containers, and this one has no image").
+				At(entry).Helpf("take `+merge` out of the file's name: a strategic patch merges containers by name"))
 		case name.Str() != container:
-			finding := diag.Errorf(rulePatch, "the pod has no container `%s`, so this would add one without an image", name.Str()).At(entry)
+			finding := diag.Errorf(rulePatch,
+				"the pod has no container `%s`, so this would add one without an image", name.Str()).At(entry)
 			if name != nil {
 				finding = finding.At(name).Replace(container)
 			}
@@ -126,8 +132,9 @@ func (r *resolver) checkPatch(patch *tree.Node, target patchTarget, replacesList
 func (r *resolver) checkCommand(command *tree.Node, target patchTarget) {
 	switch first := command.Get("0"); {
 	case strings.HasPrefix(first.Str(), "-"):
-		r.found.Add(diag.Errorf(rulePatch, "this list replaces the whole command of %s, and names no program", target.container).At(first).
-			Helpf("a flag goes under the component's `extraArgs`, or under the container's `args`"))
+		r.found.Add(diag.Errorf(rulePatch,
+			"this list replaces the whole command of %s, and names no program", target.container).
+			At(first).Helpf("a flag goes under the component's `extraArgs`, or under the container's `args`"))
 	case path.Base(first.Str()) == target.container:
 		r.checkPatchedFlags(target, command.List()...)
 	}
@@ -146,7 +153,8 @@ func (r *resolver) checkPatchedFlags(target patchTarget, arguments ...*tree.Node
 		if _, known := flags[strings.ReplaceAll(name, "_", "-")]; known || !isFlag {
 			continue
 		}
-		finding := diag.Errorf("flag-unknown", "%s has no flag `%s` in this release, and would exit at start", target.container, name).
+		finding := diag.Errorf("flag-unknown",
+			"%s has no flag `%s` in this release, and would exit at start", target.container, name).
 			At(argument).Helpf("remove it")
 		if nearest := diag.Nearest(name, slices.Sorted(maps.Keys(flags))); nearest != "" {
 			finding = finding.Helpf("did you mean `%s`?", nearest)
@@ -155,7 +163,7 @@ func (r *resolver) checkPatchedFlags(target patchTarget, arguments ...*tree.Node
 	}
 }
 
-// withoutDirectives drops a strategic patch's keys such as $patch, which are no fields.
+// withoutDirectives drops the keys of a strategic patch that are instructions and not fields, such as $patch.
 func withoutDirectives(node *tree.Node) *tree.Node {
 	if node.Is(tree.List) {
 		list := tree.NewList(node.Origin)

@@ -13,7 +13,6 @@ import (
 var (
 	patchOperations = []string{"add", "remove", "replace", "move", "copy", "test"}
 	listPosition    = regexp.MustCompile(`^(-?[0-9]+|-)$`)
-	pointerEscapes  = strings.NewReplacer("~1", "/", "~0", "~")
 )
 
 // checkOperation checks one operation of an RFC 6902 patch against the type of what it patches.
@@ -66,7 +65,7 @@ func (r *resolver) follow(pointer *tree.Node, t *shape.Type) *shape.Type {
 		return nil
 	}
 	for i, step := range steps[1:] {
-		next := t.At(pointerEscapes.Replace(step))
+		next := t.At(tree.PointerKey(step))
 		if next != nil && (t.Kind != shape.List || listPosition.MatchString(step)) {
 			t = next
 			continue
@@ -80,7 +79,8 @@ func (r *resolver) follow(pointer *tree.Node, t *shape.Type) *shape.Type {
 		case t.Kind == shape.Struct:
 			help = "`kubectl explain` lists the fields"
 		}
-		r.found.Add(diag.Errorf(rulePatch, "`%s/` has no `%s`, so kubeadm would stop or drop the value", strings.Join(steps[:i+1], "/"), step).
+		r.found.Add(diag.Errorf(rulePatch,
+			"`%s/` has no `%s`, so kubeadm would stop or drop the value", strings.Join(steps[:i+1], "/"), step).
 			At(pointer).Helpf("%s", help))
 		return nil
 	}

@@ -24,7 +24,8 @@ var rawForms = sync.OnceValue(func() map[string][]rawForm {
 	return forms
 })
 
-// rawForms reports upstream's forms of what the spec has a key for. level is a table of schema/raw_forms.cue.
+// rawForms reports settings that are written in upstream's form although the spec has its own key for them.
+// level names a table of schema/raw_forms.cue.
 func (r *resolver) rawForms(section *tree.Node, level string) {
 	for _, form := range rawForms()[level] {
 		value := section.Get(form.path...)
@@ -32,12 +33,13 @@ func (r *resolver) rawForms(section *tree.Node, level string) {
 			continue
 		}
 		name := form.path[len(form.path)-1]
-		finding := diag.Errorf("raw-form", "`%s` is the raw form of the spec's `%s`", name, form.key).AtKey(value).
-			Helpf("set `%s` instead, so that every target gets it", form.key)
 		if form.key == "" {
-			finding.Message = "`discovery." + name + "` cannot be set: every machine joins through its discovery.conf, which keeps credentials out of git"
-			finding = finding.Helpf("remove it; the cluster's README.md shows how to make discovery.conf")
+			r.found.Add(diag.Errorf("raw-form", "`discovery.%s` cannot be set: "+
+				"every machine joins through its discovery.conf, which keeps credentials out of git", name).
+				AtKey(value).Helpf("remove it; the cluster's README.md shows how to make discovery.conf"))
+			continue
 		}
-		r.found.Add(finding)
+		r.found.Add(diag.Errorf("raw-form", "`%s` is the raw form of the spec's `%s`", name, form.key).AtKey(value).
+			Helpf("set `%s` instead, so that every target gets it", form.key))
 	}
 }

@@ -10,14 +10,15 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-// removed returns Machine.Removed after a layer has turned one machine into another.
+// removed returns the new Machine.Removed, given the machine before (below) and after (above) a layer.
 func removed(below, above cluster.Machine, layer *tree.Node) *tree.Node {
 	all := below.Removed
 	note := func(setting string, old, by *tree.Node) {
 		all = all.With(setting, tree.NewNull(by.Origin).Over(old))
 	}
 	entries := func(section string, was, is *tree.Node) {
-		written := cmp.Or(layer.Get(section), layer.Get("kubelet")) // a field's null takes its flag along
+		// Setting a kubelet field to null also removes its flag, so `kubelet` can be the cause too.
+		written := cmp.Or(layer.Get(section), layer.Get("kubelet"))
 		if written == nil || was == is {
 			return
 		}

@@ -32,18 +32,22 @@ func (r *resolver) resolve(v variant) *cluster.Cluster {
 	})
 	r.found.Add(found...)
 	r.blanksInCluster(root)
-	// Only an `ignore` lets a variable through, and nothing can be built for an unknown release.
+	// A variable gets past the type check only if `ignore` accepts it. No check can run without a real release.
 	if version := root.Get("kubernetes"); load.Placeholder(version.Str()) {
 		r.found.Add(diag.Errorf("spec-version-invalid", "`%s` is not a Kubernetes release", version.Text).At(version).
 			Helpf("write the release itself: every check depends on it"))
 	}
 	// Outside node settings and chart values, a null only means "not set".
-	for _, key := range []string{"endpoint", "network", "featureGates", "kubeProxy", "kubeadm", "kindCluster", "targets", "policies", "ignore"} {
+	sections := []string{
+		"endpoint", "network", "featureGates", "kubeProxy", "kubeadm", "kindCluster",
+		"targets", "policies", "ignore",
+	}
+	for _, key := range sections {
 		root = root.With(key, tree.Merge(nil, root.Get(key)))
 	}
 	r.c.Spec = root
 
-	// An environment's key has been checked as such.
+	// An environment with no `name` is named after its key, and that key has been checked already.
 	if name := root.Get("name"); name != nil && strings.HasSuffix("."+name.Origin.Path, ".name") {
 		r.found.Add(checkName("a cluster", name, labelName)...)
 	}
@@ -75,10 +79,12 @@ func (r *resolver) version(node *tree.Node) kube.Version {
 			Helpf("nodecfg knows 1.%d to %s", kube.OldestMinor, newest))
 		return kube.Version{}
 	case version.Patch == kube.AnyPatch:
-		r.found.Add(diag.Errorf("spec-version-invalid", "`%s` has no patch number, which kubeadm, kind and PrepareNode.ps1 need", node.Text).
+		r.found.Add(diag.Errorf("spec-version-invalid",
+			"`%s` has no patch number, which kubeadm, kind and PrepareNode.ps1 need", node.Text).
 			At(node).Helpf("write the release that the nodes run, such as `%s.0`", version))
 	case version.Newer():
-		r.found.Add(diag.Warningf("spec-version-newer", "Kubernetes %s is newer than nodecfg's tables, so it is checked as %s", version, newest).
+		r.found.Add(diag.Warningf("spec-version-newer",
+			"Kubernetes %s is newer than nodecfg's tables, so it is checked as %s", version, newest).
 			At(node).Helpf("update nodecfg; until then, unknown fields, gates and flags are only warnings"))
 	}
 	return version.Release()
@@ -96,8 +102,10 @@ func (r *resolver) targets(list *tree.Node) []cluster.Target {
 	case list.Len() == 0:
 		r.found.Add(diag.Errorf("target-missing", "with no targets there is nothing to build").At(list).
 			Helpf("name some of `kubeadm`, `powershell`, `kind` and `helm`, or remove the key for all four"))
-	case len(targets) == list.Len() && slices.Contains(targets, cluster.PowerShell) && !slices.Contains(targets, cluster.Kubeadm):
-		r.found.Add(diag.Errorf("target-missing", "the `powershell` target needs `kubeadm`, whose join file Join.ps1 runs").
+	case len(targets) == list.Len() &&
+		slices.Contains(targets, cluster.PowerShell) && !slices.Contains(targets, cluster.Kubeadm):
+		r.found.Add(diag.Errorf("target-missing",
+			"the `powershell` target needs `kubeadm`, whose join file Join.ps1 runs").
 			At(list.Items[slices.Index(targets, cluster.PowerShell)]).Helpf("add `kubeadm` to the list"))
 	}
 	return targets
@@ -128,7 +136,9 @@ func (r *resolver) pools(root *tree.Node) {
 	}
 }
 
-func (r *resolver) addPool(layers *layers, pool *cluster.Pool, entry *tree.Node, anchor *tree.Origin, names map[string]*tree.Node) {
+func (r *resolver) addPool(
+	layers *layers, pool *cluster.Pool, entry *tree.Node, anchor *tree.Origin, names map[string]*tree.Node,
+) {
 	r.c.Pools = append(r.c.Pools, pool)
 	base := layers.apply(layers.start(pool), entry, true)
 	base.Origin = anchor
@@ -138,6 +148,7 @@ func (r *resolver) addPool(layers *layers, pool *cluster.Pool, entry *tree.Node,
 		faults := checkName("a node", name, subdomainName)
 		if first := names[key]; first != nil {
 			faults.Add(diag.Errorf("duplicate-name", "the node `%s` is also at `%s`", key, first.Origin.Path).At(name).
+				Relate(first.Origin, "the other node of this name").
 				Helpf("a node's name is unique in its cluster: rename or remove one"))
 		}
 		if names[key] = name; len(names) > MaxNodes {

@@ -12,13 +12,16 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-// secretTexts are texts that can only be credentials. Each has a cheap test to pass first: there are many values.
+// secretTexts are patterns that only credentials match. A large spec has many values, so a pattern runs only on
+// those that hold its `contains` text.
 var secretTexts = []struct {
 	what, contains string
 	pattern        *regexp.Regexp
 }{
 	{"a private key", "PRIVATE KEY", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)},
-	{"a private key", "LS0tLS1CRUdJTi", regexp.MustCompile(`LS0tLS1CRUdJTiB(QUklWQVRF|SU0EgUFJJVkFU|FQyBQUklWQVRF|PUEVOU1NI)`)}, // the same, in base64
+	// The same header, in base64.
+	{"a private key", "LS0tLS1CRUdJTi",
+		regexp.MustCompile(`LS0tLS1CRUdJTiB(QUklWQVRF|SU0EgUFJJVkFU|FQyBQUklWQVRF|PUEVOU1NI)`)},
 	{"a signed token", "eyJ", regexp.MustCompile(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}`)},
 	{"an access key", "AKIA", regexp.MustCompile(`\bAKIA[0-9A-Z]{16}\b`)},
 	{"an access token", "_", regexp.MustCompile(`\b(gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{60,})`)},
@@ -29,9 +32,13 @@ var secretTexts = []struct {
 var (
 	innerDigit = regexp.MustCompile(`[0-9][a-z]|[0-9]{5}`)
 	// secretKeys hold credentials in kubeadm's documents, kubeconfigs and encryption configurations.
-	secretKeys = []string{"token", "certificateKey", "tlsBootstrapToken", "client-key-data", "client-secret", "password", "secret", "Authorization", "authorization"}
+	secretKeys = []string{
+		"token", "certificateKey", "tlsBootstrapToken", "client-key-data", "client-secret", "password", "secret",
+		"Authorization", "authorization",
+	}
 	// likelySecretKey matches the chart values that usually hold credentials.
-	likelySecretKey = regexp.MustCompile(`(?i)(password|passphrase|token|secret_?(access_?)?key|api_?key|private_?key|client_?secret)$`)
+	likelySecretKey = regexp.MustCompile(
+		`(?i)(password|passphrase|token|secret_?(access_?)?key|api_?key|private_?key|client_?secret)$`)
 	// urlPassword matches a password in a URL, unless it is a reference such as $(PASSWORD) or {{ .password }}.
 	urlPassword = regexp.MustCompile(`://[^/\s:@]+:[^/\s@$<{%*][^/\s@]*@`)
 	// tokenFileLine is a row of the API server's --token-auth-file.
@@ -61,7 +68,8 @@ func secretIn(text string) (what string, offset int) {
 
 func secretFinding(subject, what string) diag.Diagnostic {
 	return diag.Errorf("secret-in-spec", "%s holds %s, which would be committed to git", subject, what).
-		Helpf("remove it, and replace it if it was ever committed; kubeadm makes its own tokens and keys, and others reach a machine outside nodecfg")
+		Helpf("remove it, and replace it if it was ever committed; " +
+			"kubeadm makes its own tokens and keys, and others reach a machine outside nodecfg")
 }
 
 // findSecrets reports each credential in a spec, without quoting it.
@@ -71,14 +79,18 @@ func findSecrets(root *tree.Node) (found diag.List) {
 		what, _ := secretIn(value.Text)
 		switch {
 		case what != "":
-		case slices.Contains(secretKeys, key) && (strings.Contains(path, "kubeadm.") || strings.Contains(path, "staticPodURLHeader.")):
+		case slices.Contains(secretKeys, key) &&
+			(strings.Contains(path, "kubeadm.") || strings.Contains(path, "staticPodURLHeader.")):
 			what = "a token or key"
 		case strings.Contains(value.Text, "@") && urlPassword.MatchString(value.Text):
-			found.Add(diag.Warningf("possible-secret", "`%s` holds a URL with a password, which would be committed to git", key).AtKey(value).
-				Helpf("give it to the machine or the pod by other means; if it is no secret, add this finding to `ignore`"))
-		case strings.Contains(path, ".values.") && likelySecretKey.MatchString(key) && len(value.Text) > 5 && !load.Placeholder(value.Text) &&
-			!strings.HasPrefix(key, "existing"):
-			found.Add(diag.Warningf("possible-secret", "the chart value `%s` looks like a credential, and would be committed to git", key).AtKey(value).
+			found.Add(diag.Warningf("possible-secret",
+				"`%s` holds a URL with a password, which would be committed to git", key).AtKey(value).
+				Helpf("give it to the machine or the pod by other means; " +
+					"if it is no secret, add this finding to `ignore`"))
+		case strings.Contains(path, ".values.") && likelySecretKey.MatchString(key) &&
+			len(value.Text) > 5 && !load.Placeholder(value.Text) && !strings.HasPrefix(key, "existing"):
+			found.Add(diag.Warningf("possible-secret",
+				"the chart value `%s` looks like a credential, and would be committed to git", key).AtKey(value).
 				Helpf("have the chart read it from a Secret; if it is none, add this finding to `ignore`"))
 		}
 		if what != "" {

@@ -17,8 +17,10 @@ func (l *layers) taints(m cluster.Machine, layer *tree.Node, own bool) *tree.Nod
 		return defaultTaints(m.Pool)
 	case layer.Len() == 0:
 		if inherited := m.Taints.Get("0"); own && layer.Is(tree.List) && inherited != nil {
+			key, effect := inherited.Get("key").Str(), inherited.Get("effect").Str()
 			l.found.Add(diag.Warningf("taint-not-removed", "an empty list removes no taint: taints add up").At(layer).
-				Helpf("to remove one, write `taints: [\"%s:%s-\"]`", inherited.Get("key").Str(), inherited.Get("effect").Str()))
+				Relate(inherited.Origin, "an inherited taint").
+				Helpf("to remove one, write `taints: [\"%s:%s-\"]`", key, effect))
 		}
 		return m.Taints
 	}
@@ -34,8 +36,9 @@ func (l *layers) taints(m cluster.Machine, layer *tree.Node, own bool) *tree.Nod
 		}
 		switch i := slices.IndexFunc(taints, same); {
 		case remove:
-			l.uses.track(l.c, entry, i >= 0, diag.Warningf("taint-not-removed", "`%s` removes a taint that no node inherits", entry.Text).
-				At(entry).Helpf("check its key and effect, or remove it"))
+			unused := diag.Warningf("taint-not-removed", "`%s` removes a taint that no node inherits", entry.Text).
+				At(entry).Helpf("check its key and effect, or remove it")
+			l.uses.track(l.c, entry, i >= 0, unused)
 			taints = slices.DeleteFunc(taints, same)
 		case i >= 0:
 			taints[i] = taint.Over(taints[i])
@@ -68,12 +71,14 @@ func (l *layers) parseTaint(entry *tree.Node) (taint *tree.Node, remove bool) {
 		l.found.Add(finding)
 		return nil, false
 	}
-	// The entry has no key of its own, so findings about its parts mark the whole of it.
+	// The key, value and effect come from one string, so a finding about any of them points at the whole string.
 	part := func(text string) *tree.Node {
 		if text == "" {
 			return nil
 		}
 		return tree.NewString(text, tree.Derived("part of a taint", entry.Origin))
 	}
-	return tree.NewMap(entry.Origin, tree.F("key", part(key)), tree.F("value", part(value)), tree.F("effect", part(effect))), remove
+	taint = tree.NewMap(entry.Origin,
+		tree.F("key", part(key)), tree.F("value", part(value)), tree.F("effect", part(effect)))
+	return taint, remove
 }

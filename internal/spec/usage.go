@@ -9,8 +9,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-// usage records which entries of a spec have an effect. An entry that one environment has no use for is
-// normal; one that no cluster uses is reported.
+// usage records which entries of a spec have an effect. It is normal for one environment not to use an entry,
+// so an entry is reported only if no cluster uses it.
 type usage map[*tree.Origin]*use
 
 type use struct {
@@ -34,16 +34,18 @@ func (u usage) report(s *Spec) {
 	}
 }
 
-// track records whether this cluster uses an entry; why completes "has no effect: ".
+// track records whether this cluster uses an entry. why is the reason to give if no cluster does.
 func (r *resolver) track(entry *tree.Node, used bool, why string) {
 	if entry.IsSet() && entry.OrNil() != nil && entry.Origin.InFile() {
-		r.uses.track(r.c, entry, used, diag.Warningf("setting-unused", "`%s` has no effect: %s", entry.Origin.Path, why).
-			AtKey(entry).Helpf("remove it, or add what it needs"))
+		unused := diag.Warningf("setting-unused", "`%s` has no effect: %s", entry.Origin.Path, why).
+			AtKey(entry).Helpf("remove it, or add what it needs")
+		r.uses.track(r.c, entry, used, unused)
 	}
 }
 
 func (r *resolver) trackSections(root *tree.Node) {
-	if root.Get("targets").Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil || len(r.c.Targets) == 0 {
+	invalid := func(n *tree.Node) bool { return n.Kind == tree.Unknown }
+	if root.Get("targets").Find(invalid) != nil || len(r.c.Targets) == 0 {
 		return
 	}
 	const noNodes = "no cluster has the `kubeadm` or the `kind` target"
@@ -60,11 +62,13 @@ func (r *resolver) trackSections(root *tree.Node) {
 	for _, pool := range root.Get("pools").All() {
 		pools = append(pools, pool)
 	}
-	onlyKubeadm := []*tree.Node{root.Get("endpoint"), root.Get("kubeadm"), root.Get("criSocket"), root.Get("os", "linux", "criSocket")}
+	onlyKubeadm := []*tree.Node{
+		root.Get("endpoint"), root.Get("kubeadm"), root.Get("criSocket"), root.Get("os", "linux", "criSocket"),
+	}
 	layers := append([]*tree.Node{root, root.Get("os", "linux"), root.Get("os", "windows")}, pools...)
 	for _, pool := range pools {
 		onlyKubeadm = append(onlyKubeadm, pool.Get("criSocket"))
-		if nodes { // with charts alone, named nodes still say where pods can land
+		if nodes { // a cluster that builds only charts still uses its named nodes, to see where pods can run
 			onlyKubeadm = append(onlyKubeadm, pool.Get("nodes"))
 			continue
 		}

@@ -16,14 +16,14 @@ type windowsKey struct {
 	args, socket *tree.Node
 }
 
-// windowsSettings is a windowsKey less what Windows lacks.
+// windowsSettings holds the settings of a windowsKey without those that Windows lacks, and the findings about them.
 type windowsSettings struct {
 	windowsKey
 	found diag.List
 }
 
-// forWindows takes the Linux-only settings from a machine. One from the top level is left out with a note;
-// one written for Windows is an error.
+// forWindows removes the Linux-only settings from a machine. A setting inherited from the top level is left out
+// with a note. One that was written for Windows nodes is an error.
 func (l *layers) forWindows(m *cluster.Machine) {
 	key := windowsKey{m.Kubelet, m.Args, m.CRISocket}
 	settings, known := l.windows[key]
@@ -40,7 +40,7 @@ func (l *layers) forWindows(m *cluster.Machine) {
 func (l *layers) withoutLinux(key windowsKey) windowsSettings {
 	settings := windowsSettings{windowsKey: key}
 	wanted, leftOut := key.kubelet.Wanted, tree.NewMap(nil)
-	// leave reports a setting, and tells whether it goes. An error that the spec ignores keeps its setting.
+	// leave reports a setting, and returns whether to leave it out. It stays if the spec ignores the error.
 	leave := func(name string, value, top *tree.Node, gate string) bool {
 		finding := linuxOnlyFinding(name, value, top.From() == value.Origin, gate)
 		settings.found.Add(finding)
@@ -55,19 +55,23 @@ func (l *layers) withoutLinux(key windowsKey) windowsSettings {
 		}
 		works := replay.KubeletGate(setting.UnlessGate, gates, minor).True()
 		if written := l.root.Get("os", "windows", "kubelet").Get(setting.Path...); !setting.Allows(written) {
-			l.track(written, works || !setting.Allows(wanted.Get(setting.Path...)), "it is for Linux, and every Windows pool overrides it")
+			used := works || !setting.Allows(wanted.Get(setting.Path...))
+			l.track(written, used, "it is for Linux, and every Windows pool overrides it")
 		}
 		if works {
 			continue
 		}
 		name := strings.Join(setting.Path, ".")
-		if value := wanted.Get(setting.Path...); !setting.Allows(value) && leave(name, value, l.root.Get("kubelet").Get(setting.Path...), setting.UnlessGate) {
-			wanted, leftOut = without(wanted, setting.Path), leftOut.WithPath(append([]string{"kubelet"}, setting.Path...), value)
+		value, top := wanted.Get(setting.Path...), l.root.Get("kubelet").Get(setting.Path...)
+		if !setting.Allows(value) && leave(name, value, top, setting.UnlessGate) {
+			wanted = without(wanted, setting.Path)
+			leftOut = leftOut.WithPath(append([]string{"kubelet"}, setting.Path...), value)
 		}
 		for flag, values := range key.args.All() {
 			if upstream.Flags("kubelet")[flag].Field == name && !setting.Allows(asFields.Get(setting.Path...)) &&
 				leave(flag, values, l.root.Get("kubeletExtraArgs", flag), setting.UnlessGate) {
-				settings.args, leftOut = settings.args.Without(flag), leftOut.WithPath([]string{"kubeletExtraArgs", flag}, values)
+				settings.args = settings.args.Without(flag)
+				leftOut = leftOut.WithPath([]string{"kubeletExtraArgs", flag}, values)
 			}
 		}
 	}
@@ -80,7 +84,7 @@ func (l *layers) withoutLinux(key windowsKey) windowsSettings {
 	return settings
 }
 
-// without removes a nested key, and the map that held nothing else.
+// without removes a nested key, and each map above it that becomes empty.
 func without(node *tree.Node, path []string) *tree.Node {
 	if len(path) == 1 {
 		return node.Without(path[0])
@@ -90,13 +94,16 @@ func without(node *tree.Node, path []string) *tree.Node {
 
 func linuxOnlyFinding(name string, value *tree.Node, inherited bool, gate string) diag.Diagnostic {
 	if inherited {
-		return diag.Notef("linux-only-setting-left-out", "`%s` is left out for Windows nodes, where it does not work", name).
+		return diag.Notef("linux-only-setting-left-out",
+			"`%s` is left out for Windows nodes, where it does not work", name).
 			AtKey(value).Helpf("move it under `os.linux` to say so")
 	}
-	finding := diag.Errorf("linux-only-setting", "`%s` cannot be `%s` on Windows: the kubelet would exit or ignore it", name, strings.Trim(value.String(), `"`)).
-		AtKey(value).Helpf("remove it here, or move it under `os.linux`; nodecfg sets what Windows needs")
+	written := strings.Trim(value.String(), `"`)
+	finding := diag.Errorf("linux-only-setting",
+		"`%s` cannot be `%s` on Windows: the kubelet would exit or ignore it", name, written).AtKey(value)
 	if gate != "" {
-		finding = finding.Helpf("remove it here, or switch on the feature gate `%s`, which Kubernetes has from 1.%d", gate, upstream.Gates()[gate].Span.Since)
+		return finding.Helpf("remove it here, or switch on the feature gate `%s`, which Kubernetes has from 1.%d",
+			gate, upstream.Gates()[gate].Span.Since)
 	}
-	return finding
+	return finding.Helpf("remove it here, or move it under `os.linux`; nodecfg sets what Windows needs")
 }

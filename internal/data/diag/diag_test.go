@@ -11,7 +11,10 @@ import (
 )
 
 func TestPlacing(t *testing.T) {
-	keyed := &tree.Origin{File: "a.yaml", Path: "p", Key: tree.Span{Line: 2, Column: 1, Width: 3}, Value: tree.Span{Line: 2, Column: 6, Width: 4}}
+	keyed := &tree.Origin{
+		File: "a.yaml", Path: "p",
+		Key: tree.Span{Line: 2, Column: 1, Width: 3}, Value: tree.Span{Line: 2, Column: 6, Width: 4},
+	}
 	item := &tree.Origin{File: "a.yaml", Path: "p[0]", Value: tree.Span{Line: 3, Column: 5, Width: 1}}
 	d := Errorf("rule", "message")
 	for i, c := range []struct {
@@ -25,7 +28,8 @@ func TestPlacing(t *testing.T) {
 		{d.AtOrigin(item), "a.yaml:3:5+1 p[0]"},
 		{d.InFile("b.yaml").At(tree.NewString("", tree.Default("why"))).At(nil), "b.yaml:1:1+0 "},
 	} {
-		if got := fmt.Sprintf("%s:%d:%d+%d %s", c.placed.File, c.placed.Line, c.placed.Column, c.placed.Width, c.placed.Path); got != c.want {
+		d := c.placed
+		if got := fmt.Sprintf("%s:%d:%d+%d %s", d.File, d.Line, d.Column, d.Width, d.Path); got != c.want {
 			t.Errorf("%d: got %q, want %q", i, got, c.want)
 		}
 	}
@@ -48,7 +52,10 @@ func TestMerged(t *testing.T) {
 	for _, d := range found.Merged() {
 		got = append(got, fmt.Sprint(d, d.Record().Affects))
 	}
-	if want := []string{"a:9:1: warning[r]: repeated []", "a:10:1: error[r]: repeated [x y z]", "b:1:1: note[r]: other file []"}; !slices.Equal(got, want) {
+	want := []string{
+		"a:9:1: warning[r]: repeated []", "a:10:1: error[r]: repeated [x y z]", "b:1:1: note[r]: other file []",
+	}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	if shared[0].Cluster != "z" {
@@ -63,7 +70,8 @@ func TestNearest(t *testing.T) {
 	candidates := []string{"maxPods", "kubelet", "cpuManagerPolicy", "name", "pool2", "pool1"}
 	for word, want := range map[string]string{
 		"maxpods": "maxPods", "max_pods": "maxPods", "cpu-manager-policy": "cpuManagerPolicy", "kublet": "kubelet",
-		"naem": "name", "pool3": "pool1", "maxPods": "", "mode": "", "memoryPolicy": "", "": "", strings.Repeat("x", 1000): "",
+		"naem": "name", "pool3": "pool1", "maxPods": "", "mode": "", "memoryPolicy": "",
+		"": "", strings.Repeat("x", 1000): "",
 	} {
 		if got := Nearest(word, candidates); got != want {
 			t.Errorf("%q: got %q, want %q", word, got, want)

@@ -54,5 +54,9 @@ func (s Subject) String() string {
 }
 
 func (s Subject) compare(other Subject) int {
-	return cmp.Or(cmp.Compare(s.Cluster, other.Cluster), cmp.Compare(s.Kind, other.Kind), cmp.Compare(s.Name, other.Name))
+	return cmp.Or(
+		cmp.Compare(s.Cluster, other.Cluster),
+		cmp.Compare(s.Kind, other.Kind),
+		cmp.Compare(s.Name, other.Name),
+	)
 }

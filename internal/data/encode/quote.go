@@ -16,7 +16,8 @@ func Shell(word string) string {
 }
 
 // PowerShell ends a single-quoted string at a typographic quote too.
-var powerShellQuotes = strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
+var powerShellQuotes = strings.NewReplacer("'", "''",
+	"‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
 
 // PowerShell returns the text as a single-quoted literal, in which nothing is expanded.
 func PowerShell(text string) string { return "'" + powerShellQuotes.Replace(text) + "'" }

@@ -14,7 +14,8 @@ func TestQuoting(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{Shell("--config=/etc/a_b.yaml"), "--config=/etc/a_b.yaml"},
 		{Shell(""), "''"}, {Shell("it's $x"), `'it'\''s $x'`}, {Shell("~"), "'~'"}, {Shell("=ls"), "'=ls'"},
-		{PowerShell(""), "''"}, {PowerShell("it's `$x"), "'it''s `$x'"}, {PowerShell("‘’‚‛“"), "'‘‘’’‚‚‛‛“'"},
+		{PowerShell(""), "''"}, {PowerShell("it's `$x"), "'it''s `$x'"},
+		{PowerShell("‘’‚‛“"), "'‘‘’’‚‚‛‛“'"},
 		{MarkdownCode("a*b"), "`a*b`"}, {MarkdownCode("a``b"), "```a``b```"}, {MarkdownCode("`a"), "`` `a ``"},
 		{MarkdownCode(" a "), "`  a  `"}, {MarkdownCode("a|b\r\nc"), "`a\\|b c`"}, {MarkdownCode(""), "` `"},
 	} {
@@ -58,7 +59,8 @@ func TestAnyStringSurvivesPowerShell(t *testing.T) {
 	t.Setenv("POWERSHELL_UPDATECHECK", "Off")
 	survives(t, []string{"pwsh", "-NoProfile", "-File"},
 		func(text string) string {
-			return "[Console]::Write([Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes(" + PowerShell(text) + ")) + ',')"
+			return "[Console]::Write([Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes(" +
+				PowerShell(text) + ")) + ',')"
 		},
 		func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) + "," })
 }

@@ -15,8 +15,10 @@ import (
 	"github.com/nodecfg/nodecfg/internal/dev/soak"
 )
 
-var sample = tree.MustJSON(`{"z": {"b": 1.50, "a": null}, "name": "no", "args": [{"value": "1.30", "name": "v"}, ["--x", "100Mi"], {}],
-	"kind": "K", "apiVersion": "k8s.io/v1", "ip": "10.0.0.1:6443", "none": [], "text": "a:\n  b\n\nc\n", "cut": "a\nb"}`, nil)
+var sample = tree.MustJSON(`{"z": {"b": 1.50, "a": null}, "name": "no",
+	"args": [{"value": "1.30", "name": "v"}, ["--x", "100Mi"], {}],
+	"kind": "K", "apiVersion": "k8s.io/v1", "ip": "10.0.0.1:6443", "none": [],
+		"text": "a:\n  b\n\nc\n", "cut": "a\nb"}`, nil)
 
 func wantText(t *testing.T, got []byte, want string) {
 	t.Helper()
@@ -55,7 +57,8 @@ z:
 
 func TestOrdered(t *testing.T) {
 	long := strings.Repeat("x", flowWidth)
-	wantText(t, Ordered(sample.Without("text", "cut", "none").With("long", tree.NewStrings(nil, long))), `z: {b: 1.50, a: null}
+	document := sample.Without("text", "cut", "none").With("long", tree.NewStrings(nil, long))
+	wantText(t, Ordered(document), `z: {b: 1.50, a: null}
 name: "no"
 args:
   - {value: "1.30", name: v}
@@ -69,7 +72,8 @@ long:
 }
 
 func TestFlow(t *testing.T) {
-	wantText(t, []byte(Flow(tree.MustJSON(`{"b": ["x,y", "l\n", true], "a": {}}`, nil))), `{b: ["x,y", "l\n", true], a: {}}`)
+	nested := tree.MustJSON(`{"b": ["x,y", "l\n", true], "a": {}}`, nil)
+	wantText(t, []byte(Flow(nested)), `{b: ["x,y", "l\n", true], a: {}}`)
 	wantText(t, []byte(Flow(nil)), "null")
 }
 
@@ -79,9 +83,11 @@ func TestFile(t *testing.T) {
 	wantText(t, File(artifact.Text("f", "as is")), "as is")
 }
 
-var fragments = append(strings.Split("0 1 7 9 . . - - + _ e E x o b : , ? # & * ! | > < = ~ ' \" % @ ` \\ / [ ] { } a Z é 日 😀 “ ” ‘ ’ ‚ ‛ $ ; ( ) "+
+var fragments = append(strings.Split("0 1 7 9 . . - - + _ e E x o b : , ? # & * ! | > < = ~ ' \" % "+
+	"@ ` \\ / [ ] { } a Z é 日 😀 “ ” ‘ ’ ‚ ‛ $ ; ( ) "+
 	"y No ON true NULL .inf .NaN << --- ... 2001-02-03 T04:05:06Z ${X} {{x}} ======= <<<<<<<", " "),
-	" ", " ", "\n", "\n", "\t", "\r", "\x01", "\x1b", "\x7f", "\u0085", "\u00a0", "\u200b", "\u2028", "\uFEFF", "\uFFFD", "\U000E0001")
+	" ", " ", "\n", "\n", "\t", "\r", "\x01", "\x1b", "\x7f",
+	"\u0085", "\u00a0", "\u200b", "\u2028", "\uFEFF", "\uFFFD", "\U000E0001")
 
 func randomText(random *rand.Rand) string {
 	var text strings.Builder
@@ -96,7 +102,9 @@ func randomText(random *rand.Rand) string {
 }
 
 func TestAnyStringReadsBack(t *testing.T) {
-	texts := append([]string{"\x00", strings.Repeat("k", 2000), strings.Repeat("\x01", 300), "a\n\tb\n", "a\n---\n# b\n", "a\n b"}, fragments...)
+	texts := []string{"\x00", strings.Repeat("k", 2000), strings.Repeat("\x01", 300)}
+	texts = append(texts, "a\n\tb\n", "a\n---\n# b\n", "a\n b")
+	texts = append(texts, fragments...)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range soak.Rounds(300, 3000) {
 		texts = append(texts, randomText(random))
@@ -126,7 +134,8 @@ func readBack(encoded []byte) map[string]*tree.Node {
 		converted, _ := json.Marshal(value)
 		read["yaml.v3"], _ = tree.FromJSON(converted, nil)
 	}
-	for name, dialect := range map[string]load.Dialect{"Spec": load.Spec, "Kubernetes": load.Kubernetes, "Kind": load.Kind} {
+	dialects := map[string]load.Dialect{"Spec": load.Spec, "Kubernetes": load.Kubernetes, "Kind": load.Kind}
+	for name, dialect := range dialects {
 		read[name] = nil
 		if documents, found := load.Documents("a.yaml", encoded, dialect); len(found) == 0 {
 			read[name] = documents[0]

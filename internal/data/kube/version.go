@@ -72,7 +72,8 @@ func (v Version) String() string {
 	return fmt.Sprintf("1.%d.%d%s", v.Minor, v.Patch, v.Suffix)
 }
 
-// Release returns a version that has a patch number: where only the minor is known, one past every real release.
+// Release returns a version that has a patch number. If only the minor is known, the number is higher than that
+// of any real release, so the version counts as the minor's latest.
 func (v Version) Release() Version {
 	if v.Patch == AnyPatch {
 		v.Patch = 99

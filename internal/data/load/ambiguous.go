@@ -33,7 +33,7 @@ func isInvisible(char rune) bool {
 }
 
 // suspect returns the character of a plain scalar that was probably meant as syntax or not meant at all, or 0.
-// Prose keeps its apostrophes, quotations, no-break spaces and joiners.
+// Apostrophes, quotation marks, no-break spaces and joiners inside ordinary prose are not suspect.
 func suspect(text string) rune {
 	if !strings.ContainsFunc(text, func(char rune) bool { return char >= utf8.RuneSelf }) {
 		return 0
@@ -68,13 +68,16 @@ func describeSuspect(char rune) diag.Diagnostic {
 		return diag.Errorf(ruleAmbiguous, "`%c` is a smart quote, which is read as part of the text", char).
 			Helpf("use straight quotes: `\"` or `'`")
 	case char == 0xA0 || char == 0x202F || char == 0x2007:
-		return diag.Errorf(ruleAmbiguous, "this is a no-break space (%U), which is read as text and not as a space", char).
+		return diag.Errorf(ruleAmbiguous,
+			"this is a no-break space (%U), which is read as text and not as a space", char).
 			Helpf("replace it with an ordinary space").Replace(" ")
 	case unicode.Is(unicode.Zs, char):
-		return diag.Errorf(ruleAmbiguous, "this is a typographic space (%U), which is read as text and not as a space", char).
+		return diag.Errorf(ruleAmbiguous,
+			"this is a typographic space (%U), which is read as text and not as a space", char).
 			Helpf("replace it with an ordinary space").Replace(" ")
 	case char == 0xFEFF:
-		return diag.Errorf(ruleAmbiguous, "an invisible byte order mark (U+FEFF) stands inside the file, and is read as text").
+		return diag.Errorf(ruleAmbiguous,
+			"an invisible byte order mark (U+FEFF) stands inside the file, and is read as text").
 			Helpf("remove it; joining files that each start with one leaves it behind")
 	}
 	return diag.Errorf(ruleAmbiguous, "an invisible zero-width character (%U) stands here, and is read as text", char).
@@ -87,7 +90,8 @@ func (r *reader) spanOf(char rune, start int) tree.Span {
 	return r.span(start, start+utf8.RuneLen(char))
 }
 
-// checkKey gives up on the structure: a key with such a character is seldom in the map that its author sees it in.
+// checkKey reports a suspect character in a key, and marks the file as broken: such a key usually ends up in
+// a different map than its author intended.
 func (c *converter) checkKey(n *yaml.Node, path string, start int) {
 	if n.Style != 0 {
 		return
@@ -98,14 +102,16 @@ func (c *converter) checkKey(n *yaml.Node, path string, start int) {
 	}
 }
 
-// checkValue makes a spec's doubtful value unknown. The real tools take such a value as it is, and so do the rules.
+// checkValue reports a value with a suspect character. In a spec the value becomes unknown. In a hand-written
+// file it stays, because the real tools use it as it is.
 func (c *converter) checkValue(node *tree.Node, n *yaml.Node, start, end int) {
 	var d diag.Diagnostic
 	var span tree.Span
 	switch char := suspect(node.Origin.Plain); {
 	case char != 0:
 		d, span = describeSuspect(char), c.spanOf(char, start)
-	case n.Style == yaml.DoubleQuotedStyle && len(n.Value) > 2 && n.Value[1] == ':' && windowsPathPattern.Match(c.text[start:end]):
+	case n.Style == yaml.DoubleQuotedStyle && len(n.Value) > 2 && n.Value[1] == ':' &&
+		windowsPathPattern.Match(c.text[start:end]):
 		d = diag.Errorf(ruleAmbiguous, "between double quotes a backslash starts an escape, so this path loses one").
 			Helpf("double each backslash, or use single quotes")
 		span = c.span(start, end)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nodecfg/nodecfg/internal/data/diag"
 )
 
 // Each blame method looks for one cause of a syntax error. If it finds it, it reports it and returns true.
@@ -26,12 +25,12 @@ func (r *reader) keyEnd(l line) int {
 
 // blameQuote finds a quote that is never closed, or is closed only by one that opens a later value.
 func (r *reader) blameQuote(f failure) bool {
-	unclosed := diag.Errorf(ruleSyntax, "this quote is never closed").Helpf("end the text with the same straight quote")
+	unclosed := r.syntaxf("this quote is never closed").Helpf("end the text with the same straight quote")
 	opening := -1
 	if f.problem == "found unexpected end of stream" || f.problem == "found unexpected document indicator" {
 		opening = f.from
 	}
-	// Once one quote is missing, each later one plays the opposite part.
+	// After a missing quote, the parser takes each opening quote for a closing one, and the reverse.
 	l := r.lineAt(f.at)
 	if opening >= 0 {
 		l = r.lineAt(opening)
@@ -104,7 +103,8 @@ func (r *reader) blameTemplate(l line) bool {
 	if !opensMap && !alone && depthOf(r.text[:l.start+match[0]]) <= 0 {
 		return false
 	}
-	r.fail(diag.Errorf(ruleSyntax, "`%s` is a placeholder that was never filled in", shorten(string(code[match[0]:match[1]]))).
+	placeholder := shorten(string(code[match[0]:match[1]]))
+	r.fail(r.syntaxf("`%s` is a placeholder that was never filled in", placeholder).
 		Helpf("write the value itself, or fill in the template first; to keep it as text, put the value in quotes"),
 		r.span(l.start+match[0], l.start+match[1]))
 	return true
@@ -137,10 +137,11 @@ func (r *reader) blameJSON() bool {
 	}
 	at := max(min(int(syntax.Offset), r.end())-1, 0)
 	char, _ := utf8.DecodeRune(r.text[at:])
-	d := diag.Errorf(ruleSyntax, "JSON does not allow %q here", char).Helpf("look for a missing or extra comma, quote or bracket just before")
+	d := r.syntaxf("JSON does not allow %q here", char).
+		Helpf("look for a missing or extra comma, quote or bracket just before")
 	switch message := syntax.Error(); {
 	case strings.Contains(message, "unexpected end"):
-		d = diag.Errorf(ruleSyntax, "the JSON ends before its brackets are closed").Helpf("add the missing `}` or `]`")
+		d = r.syntaxf("the JSON ends before its brackets are closed").Helpf("add the missing `}` or `]`")
 	case strings.Contains(message, "escape"):
 		d = d.Helpf("write a backslash as `\\\\`")
 	case char == '/':
@@ -155,10 +156,11 @@ func (r *reader) blameTab(f failure) bool {
 	tab := bytes.IndexByte(r.text[l.start:l.first()], '\t')
 	switch {
 	case tab >= 0 && !strings.Contains(f.problem, "','") && (f.at <= r.keyEnd(l) || strings.Contains(f.problem, "tab")):
-		r.failAt(l.start+tab, diag.Errorf(ruleSyntax, "this line is indented with a tab, which YAML does not allow").
+		r.failAt(l.start+tab, r.syntaxf("this line is indented with a tab, which YAML does not allow").
 			Helpf("indent with spaces"))
 	case f.at < len(r.text) && r.text[f.at] == '\t':
-		r.failAt(f.at, diag.Errorf(ruleSyntax, "YAML does not allow a tab here").Helpf("replace it with a space").Replace(" "))
+		r.failAt(f.at, r.syntaxf("YAML does not allow a tab here").
+			Helpf("replace it with a space").Replace(" "))
 	default:
 		return false
 	}
@@ -178,29 +180,31 @@ func (r *reader) blameBracket(f failure) bool {
 	}
 	closing := map[byte]byte{'[': ']', '{': '}'}[r.text[from]]
 	if depthOf(r.text[from:]) > 0 {
-		r.failAt(from, diag.Errorf(ruleSyntax, "this `%c` is never closed", r.text[from]).Helpf("add `%c` after its last entry", closing))
+		r.failAt(from, r.syntaxf("this `%c` is never closed", r.text[from]).
+			Helpf("add `%c` after its last entry", closing))
 	} else {
-		r.failAt(f.at, diag.Errorf(ruleSyntax, "the `%c` of line %d needs a value, a comma or `%c` here",
+		r.failAt(f.at, r.syntaxf("the `%c` of line %d needs a value, a comma or `%c` here",
 			r.text[from], r.relocate(r.span(from, from)).Line, closing).
 			Helpf("put one comma between entries, and quotes around text that holds any of `,[]{}?`"))
 	}
 	return true
 }
 
-// blameColon finds the line that is no `key: value`. Text may run over several lines, so the parser stops later.
+// blameColon finds a line that is not of the form `key: value`. A plain scalar may span several lines, so the
+// parser stops only on a later one.
 func (r *reader) blameColon(f failure) bool {
 	l := r.lineAt(f.at)
 	switch f.problem {
 	case "could not find expected ':'":
 	case "mapping values are not allowed in this context":
 		if f.at > r.keyEnd(l) {
-			r.failAt(f.at, diag.Errorf(ruleSyntax, "a value without quotes cannot hold `: ` or end in `:`").
+			r.failAt(f.at, r.syntaxf("a value without quotes cannot hold `: ` or end in `:`").
 				Helpf("put the value in quotes, or move the second key to a line of its own"))
 			return true
 		}
 		above, ok := r.codeBefore(l)
 		if !ok || keyEndPattern.Match(above.code()) {
-			r.failAt(l.first(), diag.Errorf(ruleSyntax, "this key is indented under a line that already has a value").
+			r.failAt(l.first(), r.syntaxf("this key is indented under a line that already has a value").
 				Helpf("line it up with the key above, or remove that key's value"))
 			return true
 		}
@@ -209,7 +213,8 @@ func (r *reader) blameColon(f failure) bool {
 		return false
 	}
 	code := string(bytes.TrimSpace(l.code()))
-	d := diag.Errorf(ruleSyntax, "`%s` is not of the form `key: value`", shorten(string(r.text[l.first():l.first()+len(code)]))).
+	written := shorten(string(r.text[l.first() : l.first()+len(code)]))
+	d := r.syntaxf("`%s` is not of the form `key: value`", written).
 		Helpf("add a colon after the key, or `#` before a comment")
 	switch {
 	case strings.HasPrefix(code, "//"):

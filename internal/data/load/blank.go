@@ -10,7 +10,8 @@ import (
 // IsBlank tells a key without a value from a null that was written out. YAML reads both as null,
 // but the first is usually a slip, or what remains when the lines below a key are commented out.
 func IsBlank(value *tree.Node) bool {
-	return value.Is(tree.Null) && value.Origin.InFile() && value.Origin.Plain == "" && !strings.HasSuffix(value.Origin.File, ".cue")
+	return value.Is(tree.Null) && value.Origin.InFile() &&
+		value.Origin.Plain == "" && !strings.HasSuffix(value.Origin.File, ".cue")
 }
 
 // StrayKey returns the help for text that YAML took for a key without a value, as it takes `b` in `{key: a,b}`

@@ -23,8 +23,8 @@ type evaluationLimits struct {
 
 var cueLimits = evaluationLimits{time: 10 * time.Second, heap: 600 << 20}
 
-// within runs CUE from a user's file, and returns a finding if that passes the limits. CUE cannot be interrupted,
-// so abandoned work runs until it ends or the process does: the caller must not read what it writes.
+// within runs work, which evaluates a user's CUE, and returns a finding if it exceeds the limits. CUE cannot be
+// interrupted, so the work then goes on in the background, and the caller must not read what it writes.
 func (limits evaluationLimits) within(file string, work func()) diag.List {
 	refuse := func(format string, limit uint64) diag.List {
 		return diag.List{diag.Errorf(ruleLimit, format, limit).InFile(file).
@@ -69,7 +69,10 @@ func (r *reader) evaluate(limits evaluationLimits) ([]*tree.Node, diag.List) {
 }
 
 func heapSize() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/stacks:bytes"},
+	}
 	metrics.Read(samples)
 	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
 }
@@ -88,7 +91,8 @@ func (r *reader) compileCUE(given ...string) (cue.Value, bool) {
 	if !r.checkImports(file) {
 		return cue.Value{}, false
 	}
-	// References are bound while parsing. The file was parsed alone first, so that a fault at its end is reported there.
+	// CUE binds references while it parses, so the given fields are added to the text and it is parsed again.
+	// The first parse was of the file alone, so that a mistake at its end is reported there.
 	if len(given) > 0 {
 		declared := string(r.text) + "\n\n" + strings.Join(given, ": _\n") + ": _\n"
 		if file, err = parser.ParseFile(r.file, declared, parser.ParseComments); err != nil {
@@ -120,15 +124,17 @@ func (r *reader) checkImports(file *ast.File) bool {
 	for spec := range file.ImportSpecs() {
 		path, _ := strconv.Unquote(spec.Path.Value)
 		if first, _, _ := strings.Cut(path, "/"); strings.Contains(first, ".") || first == "tool" {
-			r.report(diag.Errorf(ruleSyntax, "%q cannot be imported: nodecfg reads this one file, and runs no tools", shorten(path)).
-				Helpf("import only CUE's standard library, or run `cue export` and give nodecfg the result"), r.nodeSpan(spec.Path), "")
+			d := diag.Errorf(ruleSyntax,
+				"%q cannot be imported: nodecfg reads this one file, and runs no tools", shorten(path)).
+				Helpf("import only CUE's standard library, or run `cue export` and give nodecfg the result")
+			r.report(d, r.nodeSpan(spec.Path), "")
 			r.broken = true
 		}
 	}
 	return !r.broken
 }
 
-// cueValue converts a value. parent is the place to use if it has none of its own, as a builtin's result has not.
+// cueValue converts a value. parent is the place to use for a value that has none, such as a builtin's result.
 func (r *reader) cueValue(v cue.Value, path string, parent tree.Span, depth int) *tree.Node {
 	origin := r.cueOrigin(v, path, parent)
 	v, _ = v.Default()
@@ -163,10 +169,11 @@ func (r *reader) cueChildren(node *tree.Node, v cue.Value, depth int) {
 	switch node.Kind {
 	case tree.List:
 		for items, _ := v.List(); !r.stopped && items.Next(); {
-			node.Items = append(node.Items, r.cueValue(items.Value(), tree.IndexPath(path, len(node.Items)), at, depth+1))
+			itemPath := tree.IndexPath(path, len(node.Items))
+			node.Items = append(node.Items, r.cueValue(items.Value(), itemPath, at, depth+1))
 		}
 	case tree.Map:
-		// A comprehension that lacks a value leaves its struct short of fields without any error on them.
+		// If a comprehension depends on a missing value, its fields are just absent, and none of them has an error.
 		fields, err := v.Fields(cue.Optional(true))
 		if err == nil {
 			err = v.Err()

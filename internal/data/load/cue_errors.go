@@ -19,23 +19,42 @@ var rewordings = []struct {
 	pattern       *regexp.Regexp
 	message, help string
 }{
-	{regexp.MustCompile(`empty disjunction`), "@ matches none of its alternatives", "use a value that one of them allows"},
-	{regexp.MustCompile(`^conflicting values (.*?) and (.*?)( \(mismatched types .*)?$`), "@ cannot be both `$1` and `$2`",
+	{regexp.MustCompile(`empty disjunction`),
+		"@ matches none of its alternatives",
+		"use a value that one of them allows"},
+	{regexp.MustCompile(`^conflicting values (.*?) and (.*?)( \(mismatched types .*)?$`),
+		"@ cannot be both `$1` and `$2`",
 		"change one of the two; to let a value be replaced, declare it as a default: `*value | type`"},
-	{regexp.MustCompile(`^invalid value (.*?) \((?:out of bound|does not satisfy) (.*)\)`), "@ is `$1`, which is outside `$2`",
+	{regexp.MustCompile(`^invalid value (.*?) \((?:out of bound|does not satisfy) (.*)\)`),
+		"@ is `$1`, which is outside `$2`",
 		"change the value, or the constraint"},
-	{regexp.MustCompile(`^incompatible list lengths \((\d+) and (\d+)\)`), "@ cannot have both $1 and $2 items",
+	{regexp.MustCompile(`^incompatible list lengths \((\d+) and (\d+)\)`),
+		"@ cannot have both $1 and $2 items",
 		"write the list once, or join the two with `list.Concat`"},
-	{regexp.MustCompile(`^field not allowed`), "@ is not a field of the definition that applies here",
+	{regexp.MustCompile(`^field not allowed`),
+		"@ is not a field of the definition that applies here",
 		"check its spelling, or add it to the definition"},
-	{regexp.MustCompile(`^reference "(.*)" not found`), "nothing named `$1` is declared", "check its spelling; text needs double quotes"},
-	{regexp.MustCompile(`^undefined field: (.*)`), "@ refers to a field `$1` that does not exist", "check its spelling"},
-	{regexp.MustCompile(`cycle|cyclic`), "@ depends on itself", "give one of the fields in the circle a value of its own"},
-	{regexp.MustCompile(`^imported and not used: (.*)`), "$1 is imported and never used", "remove the import"},
-	{regexp.MustCompile(`^builtin package (.*) undefined`), "CUE's standard library has no package $1", "check its spelling"},
-	{regexp.MustCompile(`^(?:invalid interpolation|non-concrete|incomplete)`), "@ depends on a field that has no single value",
+	{regexp.MustCompile(`^reference "(.*)" not found`),
+		"nothing named `$1` is declared",
+		"check its spelling; text needs double quotes"},
+	{regexp.MustCompile(`^undefined field: (.*)`),
+		"@ refers to a field `$1` that does not exist",
+		"check its spelling"},
+	{regexp.MustCompile(`cycle|cyclic`),
+		"@ depends on itself",
+		"give one of the fields in the circle a value of its own"},
+	{regexp.MustCompile(`^imported and not used: (.*)`),
+		"$1 is imported and never used",
+		"remove the import"},
+	{regexp.MustCompile(`^builtin package (.*) undefined`),
+		"CUE's standard library has no package $1",
+		"check its spelling"},
+	{regexp.MustCompile(`^(?:invalid interpolation|non-concrete|incomplete)`),
+		"@ depends on a field that has no single value",
 		"give that field a value, or a default: `*value | type`"},
-	{regexp.MustCompile(`^(.*)$`), "@ cannot be worked out: $1", "correct the expression"},
+	{regexp.MustCompile(`^(.*)$`),
+		"@ cannot be worked out: $1",
+		"correct the expression"},
 }
 
 func rewordCUE(err errors.Error, path string) diag.Diagnostic {
@@ -56,7 +75,8 @@ func rewordCUE(err errors.Error, path string) diag.Diagnostic {
 			for i, part := range match {
 				pairs = append(pairs, "$"+strconv.Itoa(i), shortenTo(part, 160))
 			}
-			d = diag.Errorf(ruleSyntax, "%s", strings.NewReplacer(pairs...).Replace(rewording.message)).Helpf("%s", rewording.help)
+			message := strings.NewReplacer(pairs...).Replace(rewording.message)
+			d = diag.Errorf(ruleSyntax, "%s", message).Helpf("%s", rewording.help)
 			break
 		}
 	}
@@ -80,7 +100,8 @@ func (r *reader) explainCUE(err error, scope cue.Value) {
 			id.at = at
 		}
 		// A field that refers to a faulty one repeats its error.
-		if !seen[id] && !slices.ContainsFunc(r.found, func(other diag.Diagnostic) bool { return other.Message == d.Message }) {
+		repeats := func(other diag.Diagnostic) bool { return other.Message == d.Message }
+		if !seen[id] && !slices.ContainsFunc(r.found, repeats) {
 			r.report(d, at, path)
 		}
 		seen[id] = true
@@ -115,7 +136,8 @@ func (r *reader) errorSpan(e errors.Error, value cue.Value) tree.Span {
 		}
 	}
 	format, _ := e.Msg()
-	if !value.Exists() || len(e.Path()) == 0 || r.holds(e.Position()) && !strings.Contains(format, "invalid value") {
+	placedWell := r.holds(e.Position()) && !strings.Contains(format, "invalid value")
+	if !value.Exists() || len(e.Path()) == 0 || placedWell {
 		return at
 	}
 	origin := r.cueOrigin(value, "", at)
@@ -130,7 +152,8 @@ func notConcrete(v cue.Value, path string) diag.Diagnostic {
 		return rewordCUE(found[0], path)
 	}
 	if v.Kind() == cue.BytesKind {
-		return diag.Errorf(ruleSyntax, "`%s` is in single quotes, which make bytes and not text", path).Helpf("use double quotes")
+		return diag.Errorf(ruleSyntax, "`%s` is in single quotes, which make bytes and not text", path).
+			Helpf("use double quotes")
 	}
 	return diag.Errorf(ruleSyntax, "`%s` has no single value, only `%s`", path, shorten(fmt.Sprint(v))).
 		Helpf("give it a value, or a default: `*value | type`")
@@ -138,21 +161,24 @@ func notConcrete(v cue.Value, path string) diag.Diagnostic {
 
 var (
 	expectedPattern = regexp.MustCompile(`^expected (.*), found (?:'[A-Z]+' (.+)|(.*))$`)
-	cueTerms        = strings.NewReplacer("'EOF'", "the end of the file", "newline", "the end of the line", "operand", "a value",
+	cueTerms        = strings.NewReplacer(
+		"'EOF'", "the end of the file", "newline", "the end of the line", "operand", "a value",
 		"label or ':'", "`key: value`", "'", "`", "string literal not terminated", "this quote is never closed",
 		"struct literal", "a map", "list literal", "a list")
 )
 
 // explainCUESyntax reports the first error alone: the later ones follow from it.
 func (r *reader) explainCUESyntax(err error) {
-	first := slices.MinFunc(errors.Errors(err), func(a, b errors.Error) int { return a.Position().Compare(b.Position()) })
+	byPosition := func(a, b errors.Error) int { return a.Position().Compare(b.Position()) }
+	first := slices.MinFunc(errors.Errors(err), byPosition)
 	at := min(first.Position().Offset(), r.end())
 	format, args := first.Msg()
 	text := fmt.Sprintf(format, args...)
 	switch l := r.lineAt(at); {
 	case r.blameCharacter(l):
 	case strings.HasPrefix(string(r.text[l.first():]), "# "):
-		r.failAt(l.first(), diag.Errorf(ruleSyntax, "`#` starts no comment in a .cue file").Helpf("start a comment with `//`"))
+		r.failAt(l.first(), diag.Errorf(ruleSyntax, "`#` starts no comment in a .cue file").
+			Helpf("start a comment with `//`"))
 	default:
 		text = cueTerms.Replace(expectedPattern.ReplaceAllString(text, "expected $1 here, not $2$3"))
 		r.failAt(at, diag.Errorf(ruleSyntax, "%s", shortenTo(text, 160)).

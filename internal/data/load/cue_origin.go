@@ -10,8 +10,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// cueOrigin finds, among the declarations that make up a value, the one that says most: a literal before a
-// reference or a computation, and those before a type or a bound.
+// cueOrigin picks the most specific of the declarations that make up a value: a literal if there is one, then
+// a reference or a computation, and last a type or a bound.
 func (r *reader) cueOrigin(v cue.Value, path string, parent tree.Span) *tree.Origin {
 	origin := &tree.Origin{File: r.file, Path: path, Value: parent}
 	best := -1
@@ -51,7 +51,7 @@ func declarations(v cue.Value) []ast.Node {
 	return sources
 }
 
-// decisive returns the part of an expression that gives it its value, and how surely it does.
+// decisive returns the part of an expression that gives it its value, and a rank for how specific that part is.
 func decisive(n ast.Node) (ast.Node, int) {
 	const (
 		constraint = iota

@@ -20,7 +20,9 @@ res: _base
 for i in list.Range(0, 1, 1) {"n\(i)": "10.0.0.\(i)"}
 l: list.Concat([[1Ki], [-1, null]])
 `, Spec)
-	if want := `{"a":{"max":50,"os":"é"},"b":{"max":110,"os":"win"},"res":{"cpu":1.30},"n0":"10.0.0.0","l":[1024,-1,null]}`; !tree.Equal(document, tree.MustJSON(want, nil)) {
+	text := `{"a":{"max":50,"os":"é"},"b":{"max":110,"os":"win"},
+		"res":{"cpu":1.30},"n0":"10.0.0.0","l":[1024,-1,null]}`
+	if want := text; !tree.Equal(document, tree.MustJSON(want, nil)) {
 		t.Errorf("got %s", document)
 	}
 	got := strings.Join(places(document), "\n") + "\n"
@@ -75,7 +77,8 @@ func TestCUELimits(t *testing.T) {
 		"memory":  {time: time.Hour, heap: 1},
 	} {
 		documents, found := newReader("a.cue", []byte(text), Spec).evaluate(limits)
-		if documents != nil || len(found) != 1 || found[0].Rule != ruleLimit || !strings.Contains(found[0].Message, want) {
+		if documents != nil || len(found) != 1 || found[0].Rule != ruleLimit ||
+			!strings.Contains(found[0].Message, want) {
 			t.Errorf("%s: got %d documents and %v", want, len(documents), found)
 		}
 	}

@@ -19,7 +19,9 @@ func FuzzDocuments(f *testing.F) {
 		f.Add([]byte(m.text), uint8(2), uint8(Spec))
 	}
 	f.Add([]byte(`{"a": [1.5e3, "\/", {"b": null}]}`), uint8(1), uint8(Spec))
-	f.Add([]byte("apiVersion: kubeadm.k8s.io/v1\na: &a {b: !!int 010}\n? c\n: {<<: [*a]}\nd: |\n  e: 'f'\n---\n- >\n  g\n"), uint8(0), uint8(Kubernetes))
+	seed := []byte("apiVersion: kubeadm.k8s.io/v1\na: &a {b: !!int 010}\n? c\n: {<<: [*a]}\n" +
+		"d: |\n  e: 'f'\n---\n- >\n  g\n")
+	f.Add(seed, uint8(0), uint8(Kubernetes))
 	f.Fuzz(func(t *testing.T, data []byte, format, dialect uint8) {
 		file, lines := files[int(format)%len(files)], bytes.Count(Text(data), newline)+1
 		documents, found := Documents(file, data, Dialect(dialect%3))

@@ -12,7 +12,7 @@ import (
 )
 
 // parseJSON returns the nodes of a spec that is a JSON object, or nil. The YAML parser refuses some JSON that
-// serialisers write, such as \/ and surrogate pairs; for hand-written files that is the real tools' verdict too.
+// serialisers write, such as \/ and surrogate pairs. The real tools refuse those too, so only specs come here.
 func (r *reader) parseJSON() *yaml.Node {
 	if r.dialect != Spec || !bytes.HasPrefix(bytes.TrimLeft(r.text, " \t\n"), []byte("{")) || !json.Valid(r.text) {
 		return nil
@@ -63,17 +63,21 @@ func jsonToken(text []byte) (n *yaml.Node, length int) {
 // parser by that character, and do not fall back to YAML. Patches are always read as YAML.
 func MistakenForJSON(file string, data []byte) diag.List {
 	if bytes.HasPrefix(data, utf8BOM) || utf16Order(data) != nil {
-		return nil // the mark comes before the brace
+		return nil // the first character is the byte order mark, so the file is read as YAML
 	}
 	r := newReader(file, Text(data), Kubernetes)
 	start := 0
 	for _, cut := range append(separatorLine.FindAllIndex(r.text, -1), []int{len(r.text), len(r.text)}) {
 		part := r.text[start:cut[0]]
 		var fault *json.SyntaxError
-		if bytes.HasPrefix(bytes.TrimSpace(part), []byte("{")) && errors.As(json.Unmarshal(part, new(json.RawMessage)), &fault) {
+		looksLikeJSON := bytes.HasPrefix(bytes.TrimSpace(part), []byte("{"))
+		if looksLikeJSON && errors.As(json.Unmarshal(part, new(json.RawMessage)), &fault) {
 			at := start + int(fault.Offset) - 1
-			r.report(diag.Errorf(ruleSyntax, "Kubernetes reads a document that starts with `{` as JSON, and this one is not JSON from here on").
-				Helpf("use double quotes around every key and text, and no comment or trailing comma; or write block YAML"), r.span(at, at+1), "")
+			d := diag.Errorf(ruleSyntax,
+				"Kubernetes reads a document that starts with `{` as JSON, and this one is not JSON from here on").
+				Helpf("use double quotes around every key and text, and no comment or trailing comma; " +
+					"or write block YAML")
+			r.report(d, r.span(at, at+1), "")
 		}
 		// A separator that ends no document is the first line of the next.
 		if len(part) > 0 {

@@ -70,10 +70,12 @@ func (r *reader) afford(path, text string, depth int, span tree.Span) bool {
 }
 
 // checkEntries estimates the number of values from the punctuation that introduces them, because the YAML
-// parser builds a whole document, at 160 bytes a node, before anything can count it. Comments and anchors cost it as much.
+// parser builds a whole document, at 160 bytes a node, before anything can count it.
+// Comments and anchors count too, because they take as much memory.
 func (r *reader) checkEntries() bool {
 	if bytes.Count(r.text, []byte("\n%TAG")) > maxDirectives {
-		r.failAt(0, diag.Errorf(ruleLimit, "the file has more than %d `%%TAG` directives", maxDirectives).Helpf("remove them"))
+		r.failAt(0, diag.Errorf(ruleLimit, "the file has more than %d `%%TAG` directives", maxDirectives).
+			Helpf("remove them"))
 		return false
 	}
 	if len(r.text) <= maxValues {
@@ -132,7 +134,8 @@ func (r *reader) checkTerms() bool {
 		case len(open) > 2*maxDepth:
 			r.failAt(at.Offset(), tooDeep())
 		case terms > maxTerms:
-			r.failAt(at.Offset(), diag.Errorf(ruleLimit, "this expression has more than 10,000 terms").Helpf("split it into several fields"))
+			r.failAt(at.Offset(), diag.Errorf(ruleLimit, "this expression has more than 10,000 terms").
+				Helpf("split it into several fields"))
 		default:
 			continue
 		}

@@ -35,7 +35,9 @@ func TestLimits(t *testing.T) {
 		{"a.yaml", strings.Repeat("a: 1\n", 2*maxFindings), "too many mistakes"},
 	} {
 		documents, found := Documents(c.file, []byte(c.text), Spec)
-		if last := len(found) - 1; documents != nil || last < 0 || found[last].Rule != ruleLimit || !strings.Contains(found[last].Message, c.says) {
+		last := len(found) - 1
+		if documents != nil || last < 0 ||
+			found[last].Rule != ruleLimit || !strings.Contains(found[last].Message, c.says) {
 			t.Errorf("%s %q: got %d documents and %v, want %q", c.file, shorten(c.text), len(documents), found, c.says)
 		}
 	}
@@ -48,7 +50,8 @@ func largeSpec(nodes int) []byte {
 		if i%(nodes/20) == 0 {
 			text = fmt.Appendf(text, "  pool%d:\n    nodes:\n", i)
 		}
-		text = fmt.Appendf(text, "      node%d:\n        address: 10.0.%d.%d\n        labels: {rack: \"r%d\"}\n", i, i/256, i%256, i)
+		text = fmt.Appendf(text, "      node%d:\n        address: 10.0.%d.%d\n        labels: {rack: \"r%d\"}\n",
+			i, i/256, i%256, i)
 	}
 	return text
 }

@@ -3,6 +3,7 @@ package load
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -16,7 +17,7 @@ type Dialect uint8
 
 // The dialects.
 const (
-	// Spec is YAML 1.2's core schema, except that what other readers take differently stays text: yes, 0755, .inf.
+	// Spec is YAML 1.2's core schema, except that scalars on which YAML readers disagree stay text: yes, 0755, .inf.
 	Spec Dialect = iota
 	// Kubernetes is YAML 1.1 as sigs.k8s.io/yaml converts it to JSON: yes is true, 0755 is 493 and 1.0 is 1.
 	Kubernetes
@@ -70,15 +71,11 @@ func Embedded(holder *tree.Node, hostData []byte, dialect Dialect) ([]*tree.Node
 	if r.checkCharacters() {
 		documents = r.documents()
 	}
-	for i, d := range r.found {
-		if d.Rule == ruleSyntax && r.root != "" {
-			r.found[i].Message = "in the YAML that `" + r.root + "` holds, " + d.Message
-		}
-	}
 	return documents, r.found
 }
 
-// relocation maps places in a string to places in its host, if the lines below the holder are the string's, indented.
+// relocation returns a function that maps a place in a string to its place in the host file. That is possible only
+// if the host's lines below the holder are the string's lines, indented. Otherwise every place maps to the holder.
 func relocation(text, host []byte, holder tree.Span) func(tree.Span) tree.Span {
 	atHolder := func(tree.Span) tree.Span { return holder }
 	for range holder.Line {
@@ -110,7 +107,7 @@ type reader struct {
 	relocate func(tree.Span) tree.Span
 
 	found diag.List
-	// broken means that the structure is in doubt, and stopped that reading on is pointless.
+	// broken is set if the documents' structure cannot be trusted, and stopped if reading has ended early.
 	broken, stopped bool
 	spent           budget
 }
@@ -120,6 +117,15 @@ func newReader(file string, text []byte, dialect Dialect) *reader {
 		lines: &lines{text: text}, file: file, dialect: dialect,
 		relocate: func(span tree.Span) tree.Span { return span },
 	}
+}
+
+// syntaxf returns a syntax error. For YAML that is held in a string, the message names that string.
+func (r *reader) syntaxf(format string, args ...any) diag.Diagnostic {
+	message := fmt.Sprintf(format, args...)
+	if r.root != "" {
+		return diag.Errorf(ruleSyntax, "in the YAML that `%s` holds, %s", r.root, message)
+	}
+	return diag.Errorf(ruleSyntax, "%s", message)
 }
 
 // report adds a finding at a place in the text.
@@ -132,8 +138,10 @@ func (r *reader) add(d diag.Diagnostic) {
 		return
 	}
 	if len(r.found) == maxFindings {
-		d.Rule, d.Severity, d.Replacement = ruleLimit, diag.Error, ""
-		d.Message, d.Help = "there are too many mistakes to read on", "mend those above, then run again"
+		limit := diag.Errorf(ruleLimit, "there are too many mistakes to read on").
+			Helpf("mend those above, then run again")
+		limit.File, limit.Path, limit.Line, limit.Column, limit.Width = d.File, d.Path, d.Line, d.Column, d.Width
+		d = limit
 		r.broken, r.stopped = true, true
 	}
 	r.found.Add(d)

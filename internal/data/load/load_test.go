@@ -52,9 +52,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	samePlaces := map[string]string{
 		"CRLF": crlf, "CR": strings.ReplaceAll(clean, "\n", "\r"), "BOM": "\uFEFF" + crlf,
-		"UTF-16 LE": toUTF16("\uFEFF"+crlf, binary.LittleEndian), "UTF-16 LE, no BOM": toUTF16(crlf, binary.LittleEndian),
-		"UTF-16 BE": toUTF16("\uFEFF"+crlf, binary.BigEndian), "UTF-16 BE, no BOM": toUTF16(clean, binary.BigEndian),
-		"trailing ---": clean + "---\n# end\n", "comments": clean + "# “注释”\u00a0تعليق\u200b\n",
+		"UTF-16 LE":         toUTF16("\uFEFF"+crlf, binary.LittleEndian),
+		"UTF-16 LE, no BOM": toUTF16(crlf, binary.LittleEndian),
+		"UTF-16 BE":         toUTF16("\uFEFF"+crlf, binary.BigEndian),
+		"UTF-16 BE, no BOM": toUTF16(clean, binary.BigEndian),
+		"trailing ---":      clean + "---\n# end\n", "comments": clean + "# “注释”\u00a0تعليق\u200b\n",
 	}
 	for name, text := range samePlaces {
 		t.Run(name, func(t *testing.T) {
@@ -68,9 +70,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for file, text := range map[string]string{
 		"leading.yaml":   "# top\n---\n" + clean,
 		"directive.yaml": "%YAML 1.2\n---\n" + clean + "...\n",
-		"anchors.yaml":   "note: \"x\\ny\\n\"\nname: é😀\npools:\n  a: &a {max: 1, os: linux}\n  b:\n    max: 2\n    <<: *a\n",
-		"escapes.json":   "{\n\t\"name\"\n: \"\\u00e9\\ud83d\\ude00\", \"note\": \"x\\ny\\n\", \"pools\": " + want.Get("pools").String() + "}",
-		"spec.CUE":       "package p\nname: \"é😀\"\nnote: \"x\\ny\\n\"\npools: [_]: os: \"linux\"\npools: {a: max: 1, b: max: a.max + 1}\n",
+		"anchors.yaml": "note: \"x\\ny\\n\"\nname: é😀\n" +
+			"pools:\n  a: &a {max: 1, os: linux}\n  b:\n    max: 2\n    <<: *a\n",
+		"escapes.json": "{\n\t\"name\"\n: \"\\u00e9\\ud83d\\ude00\", " +
+			"\"note\": \"x\\ny\\n\", \"pools\": " + want.Get("pools").String() + "}",
+		"spec.CUE": "package p\nname: \"é😀\"\nnote: \"x\\ny\\n\"\n" +
+			"pools: [_]: os: \"linux\"\npools: {a: max: 1, b: max: a.max + 1}\n",
 	} {
 		if got := mustLoad(t, file, text, Spec); !tree.Equal(got, want) {
 			t.Errorf("%s: got %s", file, got)
@@ -86,7 +91,8 @@ func TestEmptyFilesHaveNoDocuments(t *testing.T) {
 			}
 		}
 	}
-	if documents, _ := Documents("a.yaml", []byte("---\n# c\n---\na: 1\n---\n---\n{}\n"), Spec); fmt.Sprint(documents) != `[{"a":1} {}]` {
+	sparse := []byte("---\n# c\n---\na: 1\n---\n---\n{}\n")
+	if documents, _ := Documents("a.yaml", sparse, Spec); fmt.Sprint(documents) != `[{"a":1} {}]` {
 		t.Errorf("got %v", documents)
 	}
 }
@@ -130,7 +136,8 @@ func TestMergeOrder(t *testing.T) {
 }
 
 func TestEmbedded(t *testing.T) {
-	const host = "patches:\r\n- | # why\r\n\r\n    kind: A\r\n    é: {b: yes}\r\n- \"kind: B\"\r\n- >\r\n  kind:\r\n  C\r\n" +
+	const host = "patches:\r\n- | # why\r\n\r\n    kind: A\r\n    é: {b: yes}\r\n" +
+		"- \"kind: B\"\r\n- >\r\n  kind:\r\n  C\r\n" +
 		"- |\r\n  kind: D\r\n  a:\r\n  \tb: 1\r\n"
 	patches := mustLoad(t, "kind.yaml", host, Kind).Get("patches").Items
 	for i, want := range [][]string{
@@ -145,11 +152,13 @@ func TestEmbedded(t *testing.T) {
 		wantPlaces(t, documents[0], want...)
 	}
 	documents, found := Embedded(patches[3], []byte(host), Kubernetes)
-	const want = "kind.yaml:13:3: error[syntax]: in the YAML that `patches[3]` holds, this line is indented with a tab, which YAML does not allow"
+	const want = "kind.yaml:13:3: error[syntax]: in the YAML that `patches[3]` holds, " +
+		"this line is indented with a tab, which YAML does not allow"
 	if documents != nil || len(found) != 1 || found[0].Error() != want || found[0].Path != "patches[3]" {
 		t.Errorf("got %v, %v", documents, found)
 	}
-	if documents, _ := Embedded(tree.NewString("a: on", nil), nil, Kubernetes); fmt.Sprint(documents) != `[{"a":true}]` {
+	holder := tree.NewString("a: on", nil)
+	if documents, _ := Embedded(holder, nil, Kubernetes); fmt.Sprint(documents) != `[{"a":true}]` {
 		t.Errorf("a string that stands in no file: got %v", documents)
 	}
 }

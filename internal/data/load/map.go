@@ -45,12 +45,13 @@ func (c *converter) fillMap(node *tree.Node, n *yaml.Node, start, depth int) {
 		keyNode, valueNode := n.Content[i], n.Content[i+1]
 		n.Content[i], n.Content[i+1] = nil, nil
 		key, span := c.key(keyNode, node.Origin.Path, start)
-		if at := c.relocate(span); at.Line == node.Origin.Value.Line && at.Column == node.Origin.Value.Column {
+		at := c.relocate(span)
+		if at.Line == node.Origin.Value.Line && at.Column == node.Origin.Value.Column {
 			node.Origin.Value = at
 		}
 		if keyNode.Tag == "!!merge" {
 			c.merge(&e, valueNode, node.Origin.Path, span, depth)
-		} else if value := c.value(valueNode, tree.KeyPath(node.Origin.Path, key), c.relocate(span), depth+1); value != nil {
+		} else if value := c.value(valueNode, tree.KeyPath(node.Origin.Path, key), at, depth+1); value != nil {
 			c.set(&e, tree.F(key, value))
 		}
 	}
@@ -66,7 +67,8 @@ func (c *converter) key(n *yaml.Node, path string, mapStart int) (string, tree.S
 		return n.Alias.Value, span
 	case n.Kind != yaml.ScalarNode:
 		if !c.blameTemplate(c.lineAt(mapStart)) {
-			c.fail(diag.Errorf(ruleSyntax, "a key must be text, not a list or a map").Helpf("put the key in quotes"), span)
+			c.fail(c.syntaxf("a key must be text, not a list or a map").
+				Helpf("put the key in quotes"), span)
 		}
 		return "", span
 	}
@@ -93,21 +95,22 @@ func (c *converter) set(e *entries, field tree.Field) {
 }
 
 func (c *converter) duplicate(key string, first, second *tree.Node) diag.Diagnostic {
-	d := diag.Errorf(ruleDuplicate, "`%s` is set twice in this map, first on line %d", shorten(key), first.Origin.Key.Line).
-		AtKey(second).Helpf("remove one of the two")
-	if first.Is(tree.Map) && second.Is(tree.Map) {
-		d = d.Helpf("move the keys of both under one `%s`", shorten(key))
-	}
+	newFinding, outcome := diag.Errorf, ""
 	switch {
 	case c.dialect == Kind:
-		d.Message += "; kind refuses the file"
+		outcome = "; kind refuses the file"
 	case c.dialect == Kubernetes && tree.Equal(first, second):
 		// kubeadm and the kubelet log the repeat and run on with the last value.
-		d.Severity = diag.Warning
+		newFinding = diag.Warningf
 	case c.dialect == Kubernetes:
-		d.Message += "; the first value is lost"
+		outcome = "; the first value is lost"
 	}
-	return d
+	d := newFinding(ruleDuplicate, "`%s` is set twice in this map, first on line %d%s",
+		shorten(key), first.Origin.Key.Line, outcome).AtKey(second).Relate(first.Origin, "first set here")
+	if first.Is(tree.Map) && second.Is(tree.Map) {
+		return d.Helpf("move the keys of both under one `%s`", shorten(key))
+	}
+	return d.Helpf("remove one of the two")
 }
 
 // merge applies `<<`. Among several maps the first wins, and the map's own keys win over all.
@@ -119,13 +122,15 @@ func (c *converter) merge(e *entries, n *yaml.Node, path string, at tree.Span, d
 	if e.merged == nil {
 		e.merged = map[string]bool{}
 	} else if c.dialect != Kubernetes {
-		c.report(diag.Errorf(ruleDuplicate, "`<<` is set twice in this map").Helpf("merge several maps with `<<: [*a, *b]`"), at, path)
+		c.report(diag.Errorf(ruleDuplicate, "`<<` is set twice in this map").
+			Helpf("merge several maps with `<<: [*a, *b]`"), at, path)
 	}
 	taken := map[string]bool{}
 	for _, source := range sources {
 		value := c.value(source, path, tree.Span{}, depth)
 		if !value.Is(tree.Map) {
-			c.fail(diag.Errorf(ruleSyntax, "`<<` merges only a map, or a list of maps").Helpf("write `<<: *name`, where `&name` marks a map"), at)
+			c.fail(c.syntaxf("`<<` merges only a map, or a list of maps").
+				Helpf("write `<<: *name`, where `&name` marks a map"), at)
 			return
 		}
 		if source.Kind != yaml.AliasNode {
@@ -151,8 +156,10 @@ func (c *converter) merge(e *entries, n *yaml.Node, path string, at tree.Span, d
 // overrule follows sigs.k8s.io/yaml, which applies `<<` where it stands, over the keys above it.
 func (c *converter) overrule(e *entries, i int, field tree.Field) {
 	if own := e.fields[i].Value; !e.merged[field.Key] && !tree.Equal(own, field.Value) {
-		c.add(diag.Errorf(ruleDuplicate, "`%s` is lost: Kubernetes lets the `<<` below it set the key again", shorten(field.Key)).
-			AtKey(own).Helpf("move `<<` to the top of the map"))
+		c.add(diag.Errorf(ruleDuplicate,
+			"`%s` is lost: Kubernetes lets the `<<` below it set the key again", shorten(field.Key)).
+			AtKey(own).Relate(field.Value.Origin, "the value that replaces it").
+			Helpf("move `<<` to the top of the map"))
 	}
 	e.fields[i] = field
 }

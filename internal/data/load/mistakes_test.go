@@ -117,10 +117,12 @@ func TestDoubtfulValues(t *testing.T) {
 		{"a: x\n  - y\n", "2:3 ambiguous-text", "indented too far"},
 		{"a: \"C:\\temp\"\n", "1:4 ambiguous-text", "backslash"},
 	} {
-		if documents, d := m.check(t, "a.yaml", Spec); d.Severity != diag.Error || !documents[0].Get("a").Is(tree.Unknown) {
+		documents, d := m.check(t, "a.yaml", Spec)
+		if d.Severity != diag.Error || !documents[0].Get("a").Is(tree.Unknown) {
 			t.Errorf("%q in a spec: got %v with %v", m.text, documents, d)
 		}
-		if documents, d := m.check(t, "a.yaml", Kubernetes); d.Severity != diag.Warning || !documents[0].Get("a").Is(tree.String) {
+		documents, d = m.check(t, "a.yaml", Kubernetes)
+		if d.Severity != diag.Warning || !documents[0].Get("a").Is(tree.String) {
 			t.Errorf("%q in a kubeadm file: got %v with %v", m.text, documents, d)
 		}
 	}
@@ -128,8 +130,10 @@ func TestDoubtfulValues(t *testing.T) {
 
 func TestProseIsNoMistake(t *testing.T) {
 	for _, value := range []string{
-		"it’s the nodes’", "“slow” is what they said", "they said “slow”", "il dit\u00a0non et part", "日本\u3000語", "می\u200cخواهم",
-		"👩\u200d💻", `"“x”"`, "'\u00a0'", "|\n  “x”\n  \u00a0\n  <<<<<<< HEAD", "1 # “x”\u00a0y", "this - that\n  and more",
+		"it’s the nodes’", "“slow” is what they said", "they said “slow”",
+		"il dit\u00a0non et part", "日本\u3000語", "می\u200cخواهم",
+		"👩\u200d💻", `"“x”"`, "'\u00a0'", "|\n  “x”\n  \u00a0\n  <<<<<<< HEAD",
+		"1 # “x”\u00a0y", "this - that\n  and more",
 		`"C:\\temp"`, `'C:\temp'`, `C:\temp`, "${X}", "\"{{ x }}\"", "x\t# a tab",
 	} {
 		mustLoad(t, "a.yaml", "a: "+value+"\n", Spec)
@@ -156,7 +160,8 @@ func TestDuplicateKeys(t *testing.T) {
 		{mistake{"a: 2\na: 2\n", "2:1 duplicate-key", "set twice"}, Kubernetes, diag.Warning},
 		{mistake{"a: 1\n<<: {a: 2}\n", "1:1 duplicate-key", "move `<<`"}, Kubernetes, diag.Error},
 	} {
-		if documents, d := c.check(t, "a.yaml", c.dialect); d.Severity != c.severity || len(documents) != 1 || documents[0].Get("a").Str() != "2" {
+		documents, d := c.check(t, "a.yaml", c.dialect)
+		if d.Severity != c.severity || len(documents) != 1 || documents[0].Get("a").Str() != "2" {
 			t.Errorf("%q: got %v with %v", c.text, documents, d)
 		}
 	}

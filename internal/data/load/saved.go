@@ -10,7 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// checkAsSaved reports what nodecfg reads past and the file's own tool does not.
+// checkAsSaved reports encodings and separators that nodecfg can read but the file's own tool refuses.
 // All the tools take CRLF and a UTF-8 byte order mark; kind and the kubelet take UTF-16 that has a mark.
 func (r *reader) checkAsSaved(data []byte, documents []*tree.Node) {
 	has := func(groups ...string) bool {
@@ -28,12 +28,14 @@ func (r *reader) checkAsSaved(data []byte, documents []*tree.Node) {
 		}
 	case order.Uint16(data) != 0xFEFF:
 		if forKubeadm || has("kubelet.config.k8s.io", "kubeproxy.config.k8s.io", "kind.x-k8s.io") {
-			r.add(diag.Errorf(ruleEncoding, "the file is UTF-16 with no byte order mark, which Kubernetes' tools refuse").
+			r.add(diag.Errorf(ruleEncoding,
+				"the file is UTF-16 with no byte order mark, which Kubernetes' tools refuse").
 				InFile(r.file).Helpf(resave))
 		}
 	case forKubeadm:
-		d := diag.Errorf(ruleEncoding, "the file is UTF-16; kubeadm refuses such a file, or reads only its first document")
-		// kubeadm cuts the bytes into lines before it decodes them, which only this form survives.
+		d := diag.Errorf(ruleEncoding,
+			"the file is UTF-16; kubeadm refuses such a file, or reads only its first document")
+		// kubeadm splits the bytes into lines before it decodes them, and only this form of UTF-16 survives that.
 		if order == binary.BigEndian && len(documents) == 1 && bytes.HasSuffix(data, newline) {
 			d.Severity = diag.Warning
 		}
@@ -62,7 +64,8 @@ func (r *reader) checkSeparators(data []byte) {
 			return
 		default:
 			if opened && !filled {
-				refuse(offset, "kubeadm takes what stands above this `---` for a document, and refuses it for having no `kind`",
+				refuse(offset,
+					"kubeadm takes what stands above this `---` for a document, and refuses it for having no `kind`",
 					"remove this `---`")
 			}
 			opened, filled, last = !opened, false, offset
@@ -70,6 +73,7 @@ func (r *reader) checkSeparators(data []byte) {
 		offset += len(text)
 	}
 	if opened && !filled && last >= 0 {
-		refuse(last, "kubeadm takes what follows this `---` for a document, and refuses it for having no `kind`", "remove this `---`")
+		refuse(last, "kubeadm takes what follows this `---` for a document, and refuses it for having no `kind`",
+			"remove this `---`")
 	}
 }

@@ -42,7 +42,7 @@ func (d Dialect) resolve(plain string) (tree.Kind, string) {
 	return d.goNumber(plain)
 }
 
-// couldBeNumber spares names, addresses and versions the cost of parsing.
+// couldBeNumber is a quick test that avoids parsing names, addresses and versions as numbers.
 func couldBeNumber(plain string) bool {
 	return strings.IndexByte("+-.0123456789", plain[0]) >= 0 && strings.Count(plain, ".") < 2
 }

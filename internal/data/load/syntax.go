@@ -53,7 +53,7 @@ func (r *reader) failureOf(decoder *yaml.Decoder, err error) failure {
 	return f
 }
 
-// A longer line was written by a program, and searching it for a slip of the hand would take seconds.
+// A longer line was written by a program. Searching it for a typing mistake would take seconds.
 const longestStudiedLine = 64 << 10
 
 // explain reports a failure by its cause, which often lies above the place where the parser stopped.
@@ -94,29 +94,37 @@ func (r *reader) reword(f failure) diag.Diagnostic {
 	char, _ := utf8.DecodeRune(r.text[f.at:])
 	l := r.lineAt(f.at)
 	syntax := func(message, help string) diag.Diagnostic {
-		return diag.Errorf(ruleSyntax, "%s", message).Helpf("%s", help)
+		return r.syntaxf("%s", message).Helpf("%s", help)
 	}
 	switch is := func(part string) bool { return strings.Contains(f.problem, part) }; {
 	case is("unknown anchor"):
-		return syntax("this alias names no anchor above it", "mark the value with `&name` first, or put text that starts with `*` in quotes")
+		return syntax("this alias names no anchor above it",
+			"mark the value with `&name` first, or put text that starts with `*` in quotes")
 	case is("alphabetic or numeric"):
-		return syntax("`*` starts an alias and `&` an anchor, and this is no name for one", "put text that starts with `*` or `&` in quotes")
+		return syntax("`*` starts an alias and `&` an anchor, and this is no name for one",
+			"put text that starts with `*` or `&` in quotes")
 	case is("escape") || is("hexdecimal"):
-		return syntax("between double quotes a backslash starts an escape, and this is not one", "double the backslash, or use single quotes")
+		return syntax("between double quotes a backslash starts an escape, and this is not one",
+			"double the backslash, or use single quotes")
 	case is("cannot start any token") || is("mapping keys") || is("node content") && f.at < r.end():
-		return syntax("a value without quotes cannot start with "+strings.ReplaceAll("`"+string(char)+"`", "```", "a backtick"), "put the value in quotes")
+		quoted := strings.ReplaceAll("`"+string(char)+"`", "```", "a backtick")
+		return syntax("a value without quotes cannot start with "+quoted, "put the value in quotes")
 	case is("comment or line break") && r.text[f.from] != '%':
-		return syntax("`|` and `>` start a block of text, which begins on the next line", "move the text down, or put the value in quotes")
+		return syntax("`|` and `>` start a block of text, which begins on the next line",
+			"move the text down, or put the value in quotes")
 	case is("mapping values"):
 		return syntax("a key cannot start here", "put a value that holds `: ` in quotes")
 	case is("block sequence entries"):
-		return syntax("a list item cannot start here", "put each `- item` on a line of its own, or put the value in quotes")
+		return syntax("a list item cannot start here",
+			"put each `- item` on a line of its own, or put the value in quotes")
 	case is("directive") || is("incompatible YAML"):
 		return syntax("this `%` directive is not supported", "remove the line")
 	case f.at == l.first() && (is("expected key") || is("'-' indicator") || is("<document start>")):
-		return syntax("this line does not line up with the list or map above it", "indent it like the keys or items that it belongs with")
+		return syntax("this line does not line up with the list or map above it",
+			"indent it like the keys or items that it belongs with")
 	case is("expected key") || is("'-' indicator") || is("<document start>"):
-		return syntax("more text follows the end of the value", "put the whole value in one pair of quotes, or remove the rest")
+		return syntax("more text follows the end of the value",
+			"put the whole value in one pair of quotes, or remove the rest")
 	}
 	return syntax("this is not valid YAML: "+f.problem, "if it is meant as text, put it in quotes")
 }

@@ -64,7 +64,7 @@ func fromUTF16(data []byte, order binary.ByteOrder) []byte {
 	return text
 }
 
-// checkCharacters refuses what no parser should be given: bytes that are no text, and an unfinished merge.
+// checkCharacters reports bytes that are not text, and git's conflict markers, before any parser sees them.
 func (r *reader) checkCharacters() bool {
 	for i := 0; i < len(r.text) && !r.stopped; {
 		char, size := rune(r.text[i]), 1
@@ -73,7 +73,8 @@ func (r *reader) checkCharacters() bool {
 		}
 		switch {
 		case char == utf8.RuneError && size == 1:
-			r.fail(diag.Errorf(ruleEncoding, "the file is not valid UTF-8 or UTF-16: byte 0x%02X is no character", r.text[i]).
+			r.fail(diag.Errorf(ruleEncoding,
+				"the file is not valid UTF-8 or UTF-16: byte 0x%02X is no character", r.text[i]).
 				Helpf("save the file as UTF-8"), r.span(i, i+1))
 		case char == 0:
 			r.fail(diag.Errorf(ruleEncoding, "the file holds a NUL byte: it is binary, UTF-32 or a mix of encodings").
@@ -82,7 +83,7 @@ func (r *reader) checkCharacters() bool {
 			r.fail(diag.Errorf(ruleEncoding, "the file holds the control character %U", char).
 				Helpf("remove it, or write it as `\\u%04X` between double quotes", char), r.span(i, i+size))
 		case (i == 0 || r.text[i-1] == '\n') && isConflictMarker(r.text[i:]):
-			r.fail(diag.Errorf(ruleSyntax, "`%s` is the marker of a merge conflict", r.text[i:i+markerLength]).
+			r.fail(r.syntaxf("`%s` is the marker of a merge conflict", r.text[i:i+markerLength]).
 				Helpf("keep the lines that you want, and remove the markers"), r.span(i, i+markerLength))
 		}
 		i += size

@@ -16,7 +16,8 @@ func Unreadable(files source.FS, entry *tree.Node, err error) diag.Diagnostic {
 	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
 		err = pathError.Err
 	}
-	finding := diag.Errorf("file-unreadable", "cannot read `%s`: %v", entry.Text, err).At(entry).Helpf("name a file, relative to the spec")
+	finding := diag.Errorf("file-unreadable", "cannot read `%s`: %v", entry.Text, err).At(entry).
+		Helpf("name a file, relative to the spec")
 	siblings, _ := files.ReadDir(source.Resolve(location, "."))
 	var names []string
 	for _, sibling := range siblings {

@@ -8,7 +8,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
@@ -92,7 +91,7 @@ func (c *converter) value(n *yaml.Node, path string, key tree.Span, depth int) *
 		c.checkValue(node, n, start, end)
 	}
 	if n.Style&yaml.TaggedStyle != 0 && c.dialect == Spec && !coreTags[n.Tag] {
-		c.fail(diag.Errorf(ruleSyntax, "`%s` is read as a YAML tag, and a spec has none", shorten(n.Tag)).
+		c.fail(c.syntaxf("`%s` is read as a YAML tag, and a spec has none", shorten(n.Tag)).
 			Helpf("put text that starts with `!` in quotes"), span)
 	}
 	if c.stopped {
@@ -113,20 +112,21 @@ func (c *converter) fillScalar(node *tree.Node, n *yaml.Node, span tree.Span) {
 		node.Origin.Plain = n.Value
 		node.Kind, node.Text = c.dialect.resolve(n.Value)
 		if c.dialect == Kubernetes && len(n.Value) <= len("-.inf") && nonFinitePattern.MatchString(n.Value) {
-			c.fail(diag.Errorf(ruleSyntax, "`%s` is read as a number that Kubernetes cannot hold", n.Value).
+			c.fail(c.syntaxf("`%s` is read as a number that Kubernetes cannot hold", n.Value).
 				Helpf("write a finite number, or put the text in quotes"), span)
 		}
 	case n.Style&yaml.TaggedStyle == 0 || n.Tag == "!!str":
 	case n.Tag == "!!binary" && c.dialect != Spec:
 		decoded, err := base64.StdEncoding.DecodeString(n.Value)
 		if node.Text = string(decoded); err != nil {
-			c.fail(diag.Errorf(ruleSyntax, "the value after `!!binary` is not base64").Helpf("remove the tag"), span)
+			c.fail(c.syntaxf("the value after `!!binary` is not base64").Helpf("remove the tag"), span)
 		}
 	case coreTags[n.Tag]:
 		node.Kind, node.Text = c.dialect.resolve(n.Value)
 		tags := map[tree.Kind]string{tree.Null: "!!null", tree.Bool: "!!bool", tree.Int: "!!int", tree.Float: "!!float"}
 		if tags[node.Kind] != n.Tag && (node.Kind != tree.Int || n.Tag != "!!float") {
-			c.fail(diag.Errorf(ruleSyntax, "%q does not suit its tag `%s`", shorten(n.Value), n.Tag).Helpf("remove the tag"), span)
+			c.fail(c.syntaxf("%q does not suit its tag `%s`", shorten(n.Value), n.Tag).
+				Helpf("remove the tag"), span)
 		}
 	}
 }
@@ -186,7 +186,8 @@ func (c *converter) remember(n *yaml.Node, node *tree.Node) {
 func (c *converter) alias(n *yaml.Node, use tree.Span, path string, key tree.Span, depth int) *tree.Node {
 	target := c.anchored[n.Alias]
 	if target == nil {
-		c.fail(diag.Errorf(ruleSyntax, "`*%s` stands inside the value that it names, or in another document", shorten(n.Value)).
+		c.fail(c.syntaxf(
+			"`*%s` stands inside the value that it names, or in another document", shorten(n.Value)).
 			Helpf("use an alias after the end of its anchor's value, in the same document"), use)
 		return nil
 	}
@@ -197,7 +198,7 @@ func (c *converter) alias(n *yaml.Node, use tree.Span, path string, key tree.Spa
 	return node
 }
 
-// copy returns a value with the places of its text and the paths of its use.
+// copy expands an alias. The copy keeps the anchor's lines and columns, and gets the paths of the alias.
 func (c *converter) copy(from *tree.Node, use tree.Span, path string, depth int) *tree.Node {
 	if !c.afford(path, from.Text, depth, use) {
 		return nil
@@ -210,7 +211,8 @@ func (c *converter) copy(from *tree.Node, use tree.Span, path string, depth int)
 	}
 	for i := 0; i < len(from.Fields) && !c.stopped; i++ {
 		field := from.Fields[i]
-		node.Fields = append(node.Fields, tree.F(field.Key, c.copy(field.Value, use, tree.KeyPath(path, field.Key), depth+1)))
+		value := c.copy(field.Value, use, tree.KeyPath(path, field.Key), depth+1)
+		node.Fields = append(node.Fields, tree.F(field.Key, value))
 	}
 	if c.stopped {
 		return nil

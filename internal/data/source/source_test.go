@@ -25,7 +25,8 @@ func TestDiskBoundsFileSize(t *testing.T) {
 
 func TestOverlay(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.WriteFile("open", []byte("saved"), 0o600), os.WriteFile("closed", []byte("saved"), 0o600)); err != nil {
+	saved := []byte("saved")
+	if err := errors.Join(os.WriteFile("open", saved, 0o600), os.WriteFile("closed", saved, 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	files := Overlay{FS: Disk{}, Files: map[string][]byte{"open": []byte("edited")}}
@@ -39,7 +40,8 @@ func TestOverlay(t *testing.T) {
 func TestResolve(t *testing.T) {
 	absolute := filepath.Join(t.TempDir(), "audit.yaml")
 	for written, want := range map[string]string{
-		"audit.yaml": "prod/audit.yaml", `.\my files\é.yaml`: "prod/my files/é.yaml", "../../a": "../a", absolute: absolute,
+		"audit.yaml": "prod/audit.yaml", `.\my files\é.yaml`: "prod/my files/é.yaml",
+		"../../a": "../a", absolute: absolute,
 	} {
 		if got := Resolve(filepath.Join("prod", "nodecfg.yaml"), written); got != filepath.FromSlash(want) {
 			t.Errorf("%s: got %s, want %s", written, got, want)

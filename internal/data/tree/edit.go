@@ -55,7 +55,8 @@ func (n *Node) Rewrite(edit func(key string, value *Node) *Node) *Node {
 	for i, field := range n.Fields {
 		value := edit(field.Key, field.Value)
 		if edited == nil && value != field.Value {
-			edited = &Node{Kind: Map, Origin: n.Origin, Fields: append(make([]Field, 0, len(n.Fields)), n.Fields[:i]...)}
+			fields := append(make([]Field, 0, len(n.Fields)), n.Fields[:i]...)
+			edited = &Node{Kind: Map, Origin: n.Origin, Fields: fields}
 		}
 		if edited != nil && value != nil {
 			edited.Fields = append(edited.Fields, Field{field.Key, value})

@@ -35,10 +35,12 @@ func TestReading(t *testing.T) {
 			t.Errorf("%v is present", path)
 		}
 	}
-	if !n.Get("b", "2", "c").True() || parse(`"true"`).True() || n.Get("b", "3").IsSet() || (&Node{Kind: Unknown}).IsSet() {
+	if !n.Get("b", "2", "c").True() || parse(`"true"`).True() ||
+		n.Get("b", "3").IsSet() || (&Node{Kind: Unknown}).IsSet() {
 		t.Error("True or IsSet is wrong")
 	}
-	if got := fmt.Sprint(n.Keys(), n.Get("b").Strings(), n.Get("b").Len(), n.Get("a").Kind); got != "[b a big] [1 x] 4 a number" {
+	summary := fmt.Sprint(n.Keys(), n.Get("b").Strings(), n.Get("b").Len(), n.Get("a").Kind)
+	if got := summary; got != "[b a big] [1 x] 4 a number" {
 		t.Errorf("got %s", got)
 	}
 	wantJSON(t, n.Find(func(n *Node) bool { return n.Is(String) || n.Is(Float) }), `"x"`)
@@ -50,7 +52,10 @@ func TestNilIsAnAbsentValue(t *testing.T) {
 		n.Len()+len(n.List())+len(n.Keys())+len(n.Strings()) > 0 {
 		t.Error("a nil node holds something")
 	}
-	for i, result := range []*Node{n.Get("a"), n.Without("a"), n.OrNil(), n.Sorted(), n.At(nil), n.Over(parse("1")), n.With("a", nil)} {
+	results := []*Node{
+		n.Get("a"), n.Without("a"), n.OrNil(), n.Sorted(), n.At(nil), n.Over(parse("1")), n.With("a", nil),
+	}
+	for i, result := range results {
 		if result != nil {
 			t.Errorf("edit %d made %s", i, result)
 		}
@@ -164,7 +169,8 @@ func TestLeaves(t *testing.T) {
 func TestJSON(t *testing.T) {
 	const text = "<\"\\\n\t\x00é😀\u2028>"
 	var back map[string]string
-	if err := json.Unmarshal(NewMap(nil, F(text, NewString(text, nil))).AppendJSON(nil), &back); err != nil || back[text] != text {
+	encoded := NewMap(nil, F(text, NewString(text, nil))).AppendJSON(nil)
+	if err := json.Unmarshal(encoded, &back); err != nil || back[text] != text {
 		t.Errorf("got %q, %v", back, err)
 	}
 	for _, broken := range []string{"", "[1", `{"a"}`} {
@@ -180,7 +186,8 @@ func TestOrigin(t *testing.T) {
 	if derived.Written() != written || derived.InFile() || !written.InFile() || Default("d").Written() != nil {
 		t.Error("Written or InFile is wrong")
 	}
-	for origin, want := range map[*Origin]string{nil: "", written: "a.yaml:3", derived: "twice (a.yaml:3)", Default("d"): "d"} {
+	texts := map[*Origin]string{nil: "", written: "a.yaml:3", derived: "twice (a.yaml:3)", Default("d"): "d"}
+	for origin, want := range texts {
 		if origin.String() != want {
 			t.Errorf("got %q, want %q", origin, want)
 		}

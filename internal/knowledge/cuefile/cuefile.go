@@ -1,5 +1,5 @@
-// Package cuefile reads the embedded CUE as syntax. Tables and types need no evaluation, and parsing them
-// takes a tenth of the time, which every run pays.
+// Package cuefile parses the embedded CUE files without evaluating them. Tables and types need no evaluation,
+// and parsing alone takes a tenth of the time, which matters because every run reads them.
 package cuefile
 
 import (

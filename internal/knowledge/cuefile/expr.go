@@ -9,8 +9,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// Expr converts a value to syntax for cue.Value.FillPath. Unlike compiled text, that leaves nothing
-// behind in the CUE context. An unknown value becomes `_`.
+// Expr converts a value to syntax for cue.Value.FillPath. Compiling the value as text would work too, but the
+// CUE context would keep it in memory for good. An unknown value becomes `_`.
 func Expr(node *tree.Node) ast.Expr {
 	switch node.Kind {
 	case tree.Map:

@@ -18,7 +18,7 @@ type Options struct {
 	Version kube.Version
 	// KeepNull keeps nulls, which mean something in a spec or a patch. Otherwise a null field counts as omitted.
 	KeepNull bool
-	// Accepted, if set, tells the findings that the user accepts. The field of such a finding is kept.
+	// Accepted, if set, reports whether the user ignores a finding. The field of such a finding is kept.
 	Accepted func(diag.Diagnostic) bool
 }
 
@@ -46,7 +46,9 @@ func (c *checker) check(t *Type, value *tree.Node) *tree.Node {
 	case t.Kind == Struct && value.Kind == tree.Map:
 		return c.structure(t, value)
 	case t.Kind == Map && value.Kind == tree.Map:
-		return value.Rewrite(func(_ string, entry *tree.Node) *tree.Node { return c.element(t.Elem, entry, c.KeepNull) })
+		return value.Rewrite(func(_ string, entry *tree.Node) *tree.Node {
+			return c.element(t.Elem, entry, c.KeepNull)
+		})
 	case t.Kind == List && value.Kind == tree.List:
 		list := tree.NewList(value.Origin)
 		for _, item := range value.Items {
@@ -70,10 +72,11 @@ func (c *checker) element(t *Type, value *tree.Node, keepNull bool) *tree.Node {
 }
 
 func (c *checker) union(t *Type, value *tree.Node) *tree.Node {
-	// A space after the colon makes a map of a text such as key=value:Effect.
+	// YAML reads a text such as key=value:Effect as a map if a space follows the colon.
 	if t.holds(tree.String) && t.holds(tree.Map) && len(value.Fields) == 1 {
 		if only := value.Fields[0]; only.Value.IsScalar() && t.At(only.Key) == nil {
-			return c.reject(value, diag.Errorf("wrong-type", "the space after its colon makes a map of `%s: %s`", only.Key, only.Value.Text).
+			return c.reject(value, diag.Errorf("wrong-type",
+				"the space after its colon makes a map of `%s: %s`", only.Key, only.Value.Text).
 				AtKey(only.Value).Helpf("write `\"%s:%s\"`", only.Key, only.Value.Text))
 		}
 	}
@@ -99,7 +102,8 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 		field := t.Field(key)
 		if field == nil {
 			finding := c.unknown(t, key, entry)
-			if help := load.StrayKey(value, key); help != "" && (finding.Replacement == "" || strings.Contains(key, ":")) {
+			help := load.StrayKey(value, key)
+			if help != "" && (finding.Replacement == "" || strings.Contains(key, ":")) {
 				finding = finding.Helpf("%s", help).Replace("")
 			}
 			if c.report(finding) {
@@ -113,7 +117,7 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 		}
 		return c.check(field.Type, entry)
 	})
-	// What a misspelt field was meant to set is unknown, not missing.
+	// Mark the field that a misspelt key stands for as unknown, so that it is not also reported as missing.
 	for _, key := range misspelt {
 		if key != "" && checked.Get(key) == nil {
 			checked = checked.With(key, &tree.Node{Kind: tree.Unknown, Origin: value.Origin})
@@ -122,7 +126,8 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 	for _, field := range t.Fields {
 		if entry := checked.Get(field.Name); field.Required && (entry == nil || entry.Kind == tree.Null) {
 			example := cmp.Or(strings.Trim(field.Attributes["example"], `"`), "…")
-			finding := diag.Errorf("missing-field", "`%s` is required", field.Name).At(value).Helpf("add `%s: %s`", field.Name, example)
+			finding := diag.Errorf("missing-field", "`%s` is required", field.Name).At(value).
+				Helpf("add `%s: %s`", field.Name, example)
 			if entry != nil {
 				finding = finding.AtKey(entry).Helpf("give it a value, as in `%s: %s`", field.Name, example)
 			}
@@ -142,7 +147,8 @@ func (c *checker) available(field *Field, entry *tree.Node) bool {
 	case entry.Kind == tree.Null:
 	case minor < field.Span.Since:
 		return c.report(diag.Errorf("field-too-new", "`%s` was added in Kubernetes 1.%d; older releases ignore it",
-			field.Name, field.Span.Since).AtKey(entry).Helpf("remove it here, or move to Kubernetes 1.%d", field.Span.Since))
+			field.Name, field.Span.Since).AtKey(entry).
+			Helpf("remove it here, or move to Kubernetes 1.%d", field.Span.Since))
 	default:
 		return c.report(diag.Errorf("unknown-field", "`%s` was removed in Kubernetes 1.%d, and is ignored from then on",
 			field.Name, field.Span.Until+1).AtKey(entry).Helpf("remove it"))
@@ -150,7 +156,7 @@ func (c *checker) available(field *Field, entry *tree.Node) bool {
 	return false
 }
 
-// report adds a finding about a field, and tells whether the field stays.
+// report adds a finding about a field, and returns whether to keep the field.
 func (c *checker) report(finding diag.Diagnostic) bool {
 	c.found.Add(finding)
 	return finding.Severity != diag.Error || c.Accepted != nil && c.Accepted(finding)

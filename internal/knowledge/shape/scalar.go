@@ -55,7 +55,11 @@ func (t *Type) describe() string {
 		}
 		return strings.Join(slices.Compact(words), " or ")
 	}
-	return [...]string{"anything", "`true` or `false`", "a whole number", "a number", "text", "a list", "a map", "a map"}[t.Kind]
+	words := [...]string{
+		Any: "anything", Bool: "`true` or `false`", Int: "a whole number", Number: "a number",
+		String: "text", List: "a list", Map: "a map", Struct: "a map",
+	}
+	return words[t.Kind]
 }
 
 // Zero returns the value that Go gives an omitted field of this type.
@@ -81,8 +85,10 @@ func (t *Type) Zero(origin *tree.Origin) *tree.Node {
 
 func (c *checker) scalar(t *Type, value *tree.Node) *tree.Node {
 	if c.Dialect == load.Spec && value.Kind == tree.String && load.Placeholder(value.Text) {
-		if !c.report(diag.Errorf("unexpanded-variable", "`%s` holds a variable that nothing expands: `%s`", name(value), value.Text).
-			At(value).Helpf("write the value itself; what differs between clusters goes under `environments`")) {
+		finding := diag.Errorf("unexpanded-variable",
+			"`%s` holds a variable that nothing expands: `%s`", name(value), value.Text).
+			At(value).Helpf("write the value itself; what differs between clusters goes under `environments`")
+		if !c.report(finding) {
 			return &tree.Node{Kind: tree.Unknown, Origin: value.Origin}
 		}
 	}
@@ -91,13 +97,13 @@ func (c *checker) scalar(t *Type, value *tree.Node) *tree.Node {
 		return c.mismatch(t, value)
 	}
 	if t.Enum != nil && !slices.Contains(t.Enum, converted.Text) {
-		return c.reject(value, diag.Errorf("invalid-value", "`%s` cannot be `%s`", name(value), converted.Text).At(value).
-			Helpf("use `%s`", strings.Join(t.Enum, "`, `")).Suggest(converted.Text, t.Enum))
+		return c.reject(value, diag.Errorf("invalid-value", "`%s` cannot be `%s`", name(value), converted.Text).
+			At(value).Helpf("use `%s`", strings.Join(t.Enum, "`, `")).Suggest(converted.Text, t.Enum))
 	}
 	if t.Kind == Int || t.Kind == Number {
 		if number, err := strconv.ParseFloat(converted.Text, 64); err != nil || number < t.Min || number > t.Max {
-			return c.reject(value, diag.Errorf("invalid-value", "`%s` is out of range: %s", name(value), converted.Text).At(value).
-				Helpf("use a number from %.0f to %.0f", t.Min, t.Max))
+			finding := diag.Errorf("invalid-value", "`%s` is out of range: %s", name(value), converted.Text)
+			return c.reject(value, finding.At(value).Helpf("use a number from %.0f to %.0f", t.Min, t.Max))
 		}
 	}
 	return c.format(t, converted)
@@ -108,7 +114,8 @@ func (c *checker) convert(t *Type, value *tree.Node) *tree.Node {
 	as := func(kind tree.Kind, text string) *tree.Node {
 		return &tree.Node{Kind: kind, Text: text, Origin: value.Origin, Overrode: value.Overrode}
 	}
-	numeric := value.Kind == tree.Float || c.Dialect == load.Spec && value.Kind == tree.String && decimal.MatchString(value.Text)
+	numeric := value.Kind == tree.Float ||
+		c.Dialect == load.Spec && value.Kind == tree.String && decimal.MatchString(value.Text)
 	old, isOld := oldBooleans[strings.ToLower(value.Text)]
 	switch {
 	case !value.IsScalar():
@@ -153,8 +160,9 @@ func (c *checker) mismatch(t *Type, value *tree.Node) *tree.Node {
 	case t.Kind == Bool && isOld:
 		finding = fix(strconv.FormatBool(old))
 	case t.holds(tree.Int) && octalLooking.MatchString(written):
-		finding.Message = "`" + name(value) + "` is ambiguous: with its leading zero, `" + written + "` may be octal or decimal"
-		finding = finding.Helpf("write the number in decimal, without a leading zero")
+		finding = diag.Errorf("wrong-type",
+			"`%s` is ambiguous: with its leading zero, `%s` may be octal or decimal", name(value), written).
+			At(value).Helpf("write the number in decimal, without a leading zero")
 	case t.holds(tree.Int) && decimal.MatchString(written) && value.Kind == tree.String,
 		t.Kind == Bool && (written == "true" || written == "false"):
 		finding = fix(written).Helpf("remove the quotes: `%s`", written)
@@ -168,12 +176,15 @@ func (c *checker) mismatch(t *Type, value *tree.Node) *tree.Node {
 		finding = finding.Helpf("in kubeadm's v1beta4, write each entry as `- {name: NAME, value: \"VALUE\"}`")
 	case t.Kind == List:
 		finding = finding.Helpf("start each entry with `- `")
-	case value.Kind == tree.Map && t.holds(tree.String) && value.Origin.InFile() && strings.Contains(value.Origin.Path, "xtraArgs."):
+	case value.Kind == tree.Map && t.holds(tree.String) &&
+		value.Origin.InFile() && strings.Contains(value.Origin.Path, "xtraArgs."):
 		finding = finding.Helpf("write the flag's value as on a command line, such as `\"a=true,b=false\"`")
 	case t.Kind == Map && t.Elem.Kind == Struct && value.Kind == tree.List:
-		finding = finding.Helpf("make each entry's name its key, with no dash: `NAME: {}`, or `NAME:` with its settings below")
+		finding = finding.Helpf("make each entry's name its key, with no dash: " +
+			"`NAME: {}`, or `NAME:` with its settings below")
 	case t.Kind == Map && value.Get("0", "name") != nil:
-		finding = finding.Helpf("write each entry as `NAME: \"VALUE\"`; the list of names and values is the form of kubeadm's v1beta4")
+		finding = finding.Helpf("write each entry as `NAME: \"VALUE\"`; " +
+			"the list of names and values is the form of kubeadm's v1beta4")
 	case t.Kind == Map || t.Kind == Struct:
 		finding = finding.Helpf("write `key: value` lines below it, with a space after each colon and no dash")
 	default:
@@ -204,11 +215,12 @@ func (c *checker) format(t *Type, value *tree.Node) *tree.Node {
 		return value
 	}
 	finding := diag.Errorf("invalid-value", "`%s` is not a valid %s for `%s`",
-		value.Text, strings.ToLower(t.Name[1:]), name(value)).At(value).Helpf("write %s", example)
+		value.Text, strings.ToLower(t.Name[1:]), name(value)).At(value)
 	if t.Name == "#Duration" && decimal.MatchString(value.Text) {
-		finding = finding.Helpf("%s; for seconds, `%ss`", finding.Help, value.Text).Replace(value.Text + "s")
+		finding = finding.Helpf("write %s; for seconds, `%ss`", example, value.Text)
+		return c.reject(value, finding.Replace(value.Text+"s"))
 	}
-	return c.reject(value, finding)
+	return c.reject(value, finding.Helpf("write %s", example))
 }
 
 // hugeExponent matches quantities that resource.ParseQuantity takes minutes to round.

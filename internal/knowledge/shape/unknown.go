@@ -28,7 +28,8 @@ var absentKeys = sync.OnceValue(func() *tree.Node { return cuefile.Data("raw_for
 var specKeys = sync.OnceValue(func() map[string]string {
 	data, keys := cuefile.Data("raw_forms.cue", nil), map[string]string{}
 	last := func(path string) string { return path[strings.LastIndex(path, ".")+1:] }
-	for _, table := range []*tree.Node{data.Get("rawForms", "node"), data.Get("rawForms", "cluster"), data.Get("otherNames")} {
+	tables := []*tree.Node{data.Get("rawForms", "node"), data.Get("rawForms", "cluster"), data.Get("otherNames")}
+	for _, table := range tables {
 		for path, key := range table.All() {
 			if name := last(path); key.Text != "" && name != last(key.Text) && name != "name" {
 				keys[name] = key.Text
@@ -54,12 +55,14 @@ func (c *checker) inSpec(key string) string {
 
 // unknown reports a field that t lacks, with the best guess at what was meant.
 func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic {
-	finding := diag.Errorf("unknown-field", "unknown field `%s`%s", key, within(key, entry)).AtKey(entry)
+	finding := diag.Errorf("unknown-field", "unknown field `%s`%s", key, within(key, entry))
 	mayBeNew := c.Version.Newer() && c.insideUpstream()
 	if mayBeNew {
-		finding.Severity = diag.Warning
-		finding.Message += "; it may be newer than Kubernetes " + kube.Version{Minor: kube.NewestMinor, Patch: kube.AnyPatch}.String()
+		newest := kube.Version{Minor: kube.NewestMinor, Patch: kube.AnyPatch}
+		finding = diag.Warningf("unknown-field",
+			"unknown field `%s`%s; it may be newer than Kubernetes %s", key, within(key, entry), newest)
 	}
+	finding = finding.AtKey(entry)
 	if help := absentKeys().Get(t.Name, key); help != nil {
 		return finding.Helpf("%s", help.Text)
 	}
@@ -74,11 +77,12 @@ func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic
 	if nearest != "" {
 		return finding.Suggest(key, names)
 	}
-	if flag, ok := upstream.Flags("kubelet")[strings.TrimLeft(key, "-")]; ok && flag.Field != "" && t.Name == "#KubeletConfiguration" {
+	inKubelet := t.Name == "#KubeletConfiguration"
+	if flag := upstream.Flags("kubelet")[strings.TrimLeft(key, "-")]; inKubelet && flag.Field != "" {
 		return finding.Helpf("that is the flag's name; the field is `%s`", flag.Field)
 	}
 	for name, flag := range upstream.Flags("kubelet") {
-		if t.Name == "#KubeletConfiguration" && flag.Field == "" && strings.EqualFold(undashed(name), undashed(key)) {
+		if inKubelet && flag.Field == "" && strings.EqualFold(undashed(name), undashed(key)) {
 			return finding.Helpf("the kubelet has that only as a flag: put `%s` under `kubeletExtraArgs`", name)
 		}
 	}
@@ -99,10 +103,12 @@ func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic
 
 func undashed(name string) string { return strings.ReplaceAll(name, "-", "") }
 
-// insideUpstream tells upstream's types, which grow with Kubernetes, from the spec's own and kind's.
+// insideUpstream reports whether the value is inside one of Kubernetes' own types. Only those can gain fields
+// in a newer release; the spec's types and kind's cannot.
 func (c *checker) insideUpstream() bool {
 	return slices.ContainsFunc(c.parents, func(t *Type) bool {
-		return strings.HasPrefix(t.Name, "#Kube") && strings.HasSuffix(t.Name, "Configuration") || strings.HasPrefix(t.Name, "#V1beta")
+		return strings.HasPrefix(t.Name, "#Kube") && strings.HasSuffix(t.Name, "Configuration") ||
+			strings.HasPrefix(t.Name, "#V1beta")
 	})
 }
 
@@ -122,7 +128,7 @@ func (c *checker) placeOf(t *Type, key string) string {
 	}
 	if len(c.parents) > 1 && c.parents[len(c.parents)-2].Field(key) != nil {
 		for _, field := range c.parents[len(c.parents)-2].Fields {
-			if field.Type.Elem == t { // one level up is a name, or a list
+			if field.Type.Elem == t { // the level above is a map of names or a list, so the field belongs above that
 				return "it belongs further up, beside `" + field.Name + "`"
 			}
 		}

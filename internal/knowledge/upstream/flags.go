@@ -42,7 +42,8 @@ func newFlag(name string, history timeline) Flag {
 
 var flags = func() map[string]func() map[string]Flag {
 	tables := map[string]func() map[string]Flag{}
-	for _, component := range []string{"kubelet", "kube-proxy", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
+	components := []string{"kubelet", "kube-proxy", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
+	for _, component := range components {
 		tables[component] = table(file("flags-"+component), newFlag, "flags", component)
 	}
 	return tables

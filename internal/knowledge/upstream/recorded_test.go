@@ -90,7 +90,8 @@ func row(component, table string, minor int) []string {
 	case "gates":
 		for name, gate := range Gates() {
 			if state := gate.At(minor); state.KnownTo(component) && (state.Stage == "Alpha" || state.Stage == "Beta") {
-				words = append(words, fmt.Sprintf("%s:%s:%t", name, strings.ToUpper(state.Stage), state.DefaultIn(component)))
+				stage := strings.ToUpper(state.Stage)
+				words = append(words, fmt.Sprintf("%s:%s:%t", name, stage, state.DefaultIn(component)))
 			}
 		}
 	default:

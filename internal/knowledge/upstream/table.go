@@ -18,7 +18,8 @@ func file(name string) func() *tree.Node {
 	return sync.OnceValue(func() *tree.Node { return cuefile.Data("upstream/"+name+".cue", nil) })
 }
 
-// timeline maps each minor in which something changed to what it became, or to null if it was removed.
+// timeline is the history of one flag, gate or name. It maps each minor that changed it to its new state,
+// or to null if that minor removed it.
 type timeline struct{ changes *tree.Node }
 
 func minorOf(change tree.Field) int {
@@ -47,7 +48,7 @@ func (t timeline) fields() []tree.Field {
 	return t.changes.Fields
 }
 
-// span runs from the first minor with the thing to the last.
+// span returns the minors from the first that has the entry to the last.
 func (t timeline) span() kube.Span {
 	var span kube.Span
 	changes := t.fields()
@@ -71,7 +72,7 @@ func (t timeline) latest() *tree.Node {
 	return state
 }
 
-// setSince returns the minor from which each state has this key, for as long as the thing exists, or 0.
+// setSince returns the minor from which every later state of the entry has this key, or 0.
 func (t timeline) setSince(key string) int {
 	since := 0
 	for _, change := range t.fields() {

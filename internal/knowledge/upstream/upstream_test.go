@@ -46,7 +46,8 @@ func TestGateStates(t *testing.T) {
 		{"AllBeta", kube.NewestMinor + 1, GateState{Exists: true, Stage: "Beta"}},
 		{"ContextualLogging", 26, GateState{Exists: true, Stage: "Alpha", UnknownTo: []string{"kube-proxy"}}},
 		// Its default turns on only with a higher --min-compatibility-version.
-		{"DRAFractionalCapacityRange", 37, GateState{Exists: true, Stage: "Beta", Needs: []string{"DRAConsumableCapacity"}}},
+		{"DRAFractionalCapacityRange", 37,
+			GateState{Exists: true, Stage: "Beta", Needs: []string{"DRAConsumableCapacity"}}},
 		{"NoSuchGate", 30, GateState{}},
 	} {
 		if got := Gates()[test.gate].At(test.minor); !reflect.DeepEqual(got, test.want) {
@@ -113,14 +114,18 @@ func TestNothingComesBack(t *testing.T) {
 
 func TestKubeletFlags(t *testing.T) {
 	for name, want := range map[string]Flag{
-		"anonymous-auth":             {Type: "bool", Field: "authentication.anonymous.enabled", FieldSince: 26, DeprecatedSince: 26},
-		"cpu-cfs-quota-period":       {Type: "duration", Field: "cpuCFSQuotaPeriod", FieldSince: 26, DeprecatedSince: 26},
-		"eviction-hard":              {Type: "mapStringString", Field: "evictionHard", FieldSince: 26, DeprecatedSince: 26},
-		"container-runtime-endpoint": {Type: "string", Field: "containerRuntimeEndpoint", FieldSince: 27, DeprecatedSince: 27},
-		"v":                          {Type: "Level", Field: "logging.verbosity", FieldSince: 26},
-		"cloud-provider":             {Type: "string"},
-		"windows-service":            {Type: "bool", OS: kube.Windows},
-		"housekeeping-interval":      {Type: "duration", OS: kube.Linux},
+		"anonymous-auth": {
+			Type: "bool", Field: "authentication.anonymous.enabled", FieldSince: 26, DeprecatedSince: 26,
+		},
+		"cpu-cfs-quota-period": {Type: "duration", Field: "cpuCFSQuotaPeriod", FieldSince: 26, DeprecatedSince: 26},
+		"eviction-hard":        {Type: "mapStringString", Field: "evictionHard", FieldSince: 26, DeprecatedSince: 26},
+		"container-runtime-endpoint": {
+			Type: "string", Field: "containerRuntimeEndpoint", FieldSince: 27, DeprecatedSince: 27,
+		},
+		"v":                     {Type: "Level", Field: "logging.verbosity", FieldSince: 26},
+		"cloud-provider":        {Type: "string"},
+		"windows-service":       {Type: "bool", OS: kube.Windows},
+		"housekeeping-interval": {Type: "duration", OS: kube.Linux},
 	} {
 		got := Flags("kubelet")[name]
 		want.Name, want.history = name, got.history

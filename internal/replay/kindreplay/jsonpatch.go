@@ -12,8 +12,6 @@ import (
 // maxValues bounds a patched document: `copy` can double it with each operation.
 const maxValues = 100_000
 
-var unescape = strings.NewReplacer("~1", "/", "~0", "~")
-
 // applyJSON applies RFC 6902 operations as kind's library does, negative indexes included. That library works
 // on bytes and would lose the origins. After a failure, the document is as it was before that operation.
 func applyJSON(document, operations *tree.Node) (*tree.Node, *Failure) {
@@ -101,9 +99,9 @@ func editBelow(node *tree.Node, steps []string, apply change) (*tree.Node, strin
 	case len(steps) == 0 || !node.Is(tree.Map) && !node.Is(tree.List):
 		return nil, "parent"
 	case len(steps) == 1:
-		return apply(node, unescape.Replace(steps[0]))
+		return apply(node, tree.PointerKey(steps[0]))
 	}
-	key := unescape.Replace(steps[0])
+	key := tree.PointerKey(steps[0])
 	child, reason := editBelow(member(node, key), steps[1:], apply)
 	if reason != "" {
 		return nil, reason

@@ -70,7 +70,7 @@ type Result struct {
 	Findings diag.List
 }
 
-// Cluster is a resolved cluster with what became of it.
+// Cluster is a resolved cluster, with the files and the replays that the pipeline made from it.
 type Cluster struct {
 	*cluster.Cluster
 	// Artifacts have paths below the cluster's folder.
@@ -84,7 +84,7 @@ type Cluster struct {
 // Files encodes the artifacts. The paths are below the output folder.
 func (r *Result) Files() []artifact.File {
 	var files []artifact.File
-	// Most machines share their patch and their upgrade file with others.
+	// Most machines have the same patch and upgrade file as others, so each document is encoded once.
 	shared := map[*tree.Node][]byte{}
 	for _, c := range r.Clusters {
 		for _, file := range c.Artifacts {
@@ -98,7 +98,8 @@ func (r *Result) Files() []artifact.File {
 					shared[key] = data
 				}
 			}
-			files = append(files, artifact.File{Path: c.Name + "/" + file.Path, Data: data, Executable: file.Executable})
+			path := c.Name + "/" + file.Path
+			files = append(files, artifact.File{Path: path, Data: data, Executable: file.Executable})
 		}
 	}
 	return files

@@ -40,7 +40,8 @@ type Cluster struct {
 	// Kubelet holds the top-level kubelet settings, with the cluster's feature gates.
 	Kubelet *Kubelet
 	// Components has the keys apiServer, controllerManager and scheduler, each with certSANs, extraVolumes and
-	// extraArgs (a map of lists of strings). Audit, OIDC and Files are worked in; featureGates is not.
+	// extraArgs (a map of lists of strings). They include the flags and volumes for audit, OIDC and Files, but not
+	// the feature gates.
 	Components *tree.Node
 	// Files go to files/ and Patches to patches/ on every control plane.
 	Files, Patches []File
@@ -58,7 +59,7 @@ type File struct {
 	Origin *tree.Origin
 }
 
-// Pool is a group of like machines.
+// Pool is a group of machines with the same settings.
 type Pool struct {
 	Name string
 	OS   kube.OS
@@ -91,8 +92,8 @@ type Machine struct {
 	CRISocket *tree.Node
 	// Windows holds Install-Containerd.ps1's parameters, under the spec's names.
 	Windows *tree.Node
-	// Removed maps each inherited setting that a layer took away, such as labels.tier, to a null that stands
-	// at that layer and overrode the value. A higher layer may have set it again.
+	// Removed lists the inherited settings that a layer took away, such as labels.tier. Each maps to a null whose
+	// Origin is that layer and whose Overrode is the old value. A higher layer may have set it again.
 	Removed *tree.Node
 }
 

@@ -6,9 +6,10 @@ import "github.com/nodecfg/nodecfg/internal/data/kube"
 type Host struct {
 	// Folder is where the machine's folder is synced to.
 	Folder string
-	// Discovery is the kubeconfig that join reads. It has no drive letter on Windows: kubeadm would take that for a URL.
+	// Discovery is the kubeconfig that `kubeadm join` reads. On Windows it has no drive letter, because kubeadm
+	// would take such a path for a URL.
 	Discovery string
-	// CRISocket is containerd's.
+	// CRISocket is containerd's socket.
 	CRISocket string
 }
 

@@ -12,7 +12,7 @@ import (
 
 // Kubelet is the kubelet configuration that the spec wants for some machines.
 type Kubelet struct {
-	// Wanted is the layers, overlaid. A null in it restores the default, or removes an eviction signal.
+	// Wanted is the result of all layers. A null in it restores the default, or removes an eviction signal.
 	Wanted *tree.Node
 	// LeftOut holds, under their spec keys, the inherited node settings that these machines' OS lacks.
 	LeftOut *tree.Node
@@ -41,7 +41,12 @@ func (l LinuxOnly) Allows(value *tree.Node) bool {
 var LinuxOnlySettings = sync.OnceValue(func() []LinuxOnly {
 	var settings []LinuxOnly
 	for _, row := range cuefile.Data("os.cue", tree.Default("what Windows needs")).Get("linuxOnly").List() {
-		setting := LinuxOnly{Path: row.Get("path").Strings(), Allow: row.Get("allow").List(), UnlessGate: row.Get("unlessGate").Str(), Windows: row.Get("windows")}
+		setting := LinuxOnly{
+			Path:       row.Get("path").Strings(),
+			Allow:      row.Get("allow").List(),
+			UnlessGate: row.Get("unlessGate").Str(),
+			Windows:    row.Get("windows"),
+		}
 		if pattern := row.Get("allowPattern"); pattern != nil {
 			setting.AllowPattern = regexp.MustCompile(pattern.Text)
 		}

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// State says where a control plane keeps what no spec can rebuild.
+// State says where a control plane keeps its keys and etcd's data, which cannot be rebuilt from the spec.
 type State struct {
 	// Certificates is kubeadm's certificatesDir.
 	Certificates string
-	// Authorities names the CAs' key pairs in Certificates, without their endings.
+	// Authorities names the CAs' key pairs in Certificates, without .crt and .key.
 	Authorities []string
 	// EtcdData is the data folder of the stacked etcd. It is empty if etcd is external.
 	EtcdData string
@@ -54,13 +54,15 @@ func (c *Cluster) SkippedPhases() []string {
 
 // Runs reports whether `kubeadm init` runs a phase, such as addon/kube-proxy.
 func (c *Cluster) Runs(phase string) bool {
-	return !slices.ContainsFunc(c.SkippedPhases(), func(skipped string) bool { return strings.HasPrefix(phase+"/", skipped+"/") })
+	covers := func(skipped string) bool { return strings.HasPrefix(phase+"/", skipped+"/") }
+	return !slices.ContainsFunc(c.SkippedPhases(), covers)
 }
 
 // ServerPhases returns the parts of the control-plane phase that `kubeadm init` runs.
 func (c *Cluster) ServerPhases() []string {
 	servers := []string{"apiserver", "controller-manager", "scheduler"}
-	run := slices.DeleteFunc(slices.Clone(servers), func(server string) bool { return !c.Runs("control-plane/" + server) })
+	skipped := func(server string) bool { return !c.Runs("control-plane/" + server) }
+	run := slices.DeleteFunc(slices.Clone(servers), skipped)
 	if len(run) == len(servers) {
 		return []string{"all"}
 	}
