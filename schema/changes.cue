@@ -1,7 +1,7 @@
 package schema
 
-// What an operator does about a change, in the order in which to do it. `nodecfg diff` reads this.
-// {NAME} in a command is filled in per change; a command whose {NAME} has no value is left out.
+// The actions that an operator takes after a change, in the order in which to take them. `nodecfg diff` reads this.
+// {NAME} in a command is filled in for each change. A command is left out if its {NAME} has no value.
 actions: [
 	{
 		kind:    "impossible"
@@ -136,8 +136,8 @@ actions: [
 	},
 ]
 
-// The action for a changed setting. The first entry whose prefix fits counts; `with` fills in its commands,
-// and `also` lists further actions. One for a phase that the cluster skips is left out.
+// The action for a changed cluster setting. The first entry whose prefix matches is used. `with` fills in the
+// action's commands, and `also` lists further actions. An action is left out if the cluster skips its kubeadm phase.
 clusterChanges: [
 	{prefix: "network", action: "impossible"},
 	{prefix: "endpoint", action: "impossible"},
@@ -173,8 +173,9 @@ clusterChanges: [
 	{prefix: "", action: "upload-config"},
 ]
 
-// The same for a machine. A manager checks its state file against its settings, and stops the kubelet if they differ;
-// `when` limits an entry to machines where that setting is, or was, other than its default.
+// The action for a changed machine setting. The kubelet's CPU and memory managers compare their `stateFile` with
+// their settings, and stop the kubelet if the two differ. `when` gives a setting and its default: the entry applies
+// only to machines where that setting has, or had, another value.
 machineChanges: [
 	{prefix: "os", action: "rejoin"},
 	{prefix: "role", action: "rejoin"},

@@ -1,9 +1,9 @@
 package schema
 
-// Upstream's ways to say what the spec has a key for, each with that key. Two sources for one setting would
-// disagree sooner or later. An empty key marks a setting that the output's layout fixes.
+// Upstream fields that the spec has its own key for, each mapped to that key. They are refused, because two sources
+// for one setting would disagree sooner or later. An empty key marks a field that nodecfg always sets itself.
 rawForms: {
-	// Below each place that takes node settings.
+	// Paths within any section that takes node settings.
 	node: {
 		"kubeletExtraArgs.node-labels":                "labels"
 		"kubeletExtraArgs.node-ip":                    "nodes.NAME.address"
@@ -52,7 +52,7 @@ otherNames: {
 	serviceSubnet: "network.services"
 }
 
-// Keys that people expect in a definition and that it lacks on purpose, each with the help for it.
+// Keys that people expect in a definition but that were left out on purpose, each with the help to show.
 absentKeys: {
 	"#Node": os:         "a node has its pool's OS: move it to a pool that has this `os`"
 	"#ControlPlane": os: "remove it: control planes run on Linux"

@@ -9,7 +9,7 @@ package schema
 	os: string
 }
 
-// What the views of a replayed cluster share.
+// The fields that every view of a replayed cluster has.
 #ReplayView: {
 	#View
 	tool: "kubeadm" | "kind" | "standalone"

@@ -7,9 +7,9 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	#ReplayView
 	init?:           upstream.#V1beta4InitConfiguration
 	apiServerFlags?: #FlagValues
-	// Set if kubernetesVersion is of another minor than the binaries. behind is negative for a newer control plane.
+	// Set if kubernetesVersion and the binaries have different minors. behind is negative for a newer control plane.
 	skew?: {controlPlane: string, binaries: string, behind: int}
-	// The written gates of kubeadm itself, and those that this version has.
+	// kubeadm's own feature gates: the ones that were written, and the ones that this version has.
 	gates?: {[string]: {value: bool, ofComponents: bool, since?: int, until?: int, lockedTo?: bool}}
 	gateNames: [...string]
 
@@ -17,16 +17,16 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	nodeCount:     int
 	controlPlanes: int
 	secondControlPlane?: {}
-	// In words, the one of several control planes whose name or address the endpoint is.
+	// Set if the endpoint is the name or address of just one of several control planes. It describes that machine.
 	endpointOwner?: string
-	// The families of the API servers' addresses; 0 where the machine decides.
+	// The IP families of the API servers' addresses. A family is 0 if the machine picks the address at run time.
 	advertisedFamilies: [...int]
 
 	// The controller manager's node-cidr-mask-size flags.
 	nodeMasks?: {[string]: int}
 	overlaps?: [...{pods: string, services: string}]
 	repeatedAddresses?: [...{address: string, owner: string}]
-	// Each gives the first address at fault, and how many are.
+	// Each of these gives the first address that has the fault, and the number of addresses that do.
 	addressesInRanges?: [...{address: string, count: int, of: "pods" | "services", range: string}]
 	addressOfOtherFamily?: {address: string, count: int}
 }
@@ -37,8 +37,9 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// The ranges of podSubnet and serviceSubnet, as written.
 	pods?: [...string]
 	services?: [...string]
-	// Each pod range that the controller manager divides: its prefix length (bits), that of an address (size) and that
-	// of a node's block (mask). kubeadmMask is the one that kubeadm assumes as it validates podSubnet.
+	// Each pod range that the controller manager divides among the nodes. bits is the range's prefix length, size the
+	// length of an address, and mask the prefix length of one node's block. kubeadmMask is the mask that kubeadm
+	// assumes when it validates podSubnet.
 	nodeBlocks?: [...{range: string, family: int, bits: int, size: int, mask: int, kubeadmMask?: int}]
 	// The CoreDNS that kubeadm installs, unless it is told not to.
 	dns?: {address?: string, domain?: string}

@@ -8,24 +8,25 @@ package schema
 	flags: #FlagValues
 	// Each list of facts is absent while it is empty.
 	flagFacts: {
-		// Names with dashes in front, a value or a space in them. `works` if the result is a valid flag after all.
+		// Flag names that hold leading dashes, a value or a space. `works` is set if the argument is valid anyway.
 		misshapen?: [string]: {bare: string, works: bool}
-		// A stranger never was a flag of this binary; `owners` have it, and `field` is the kubelet's field of that name.
+		// Flags that this binary lacks. `stranger` is set if no version of it had the flag. `owners` lists the
+		// components that do have it, and `field` is the kubelet's field of that name.
 		lacking?: [string]: {#Lifetime, os?: string, stranger?: true, near?: string, owners?: [...string], isGate?: bool, field?: string}
 		malformed?: [string]: {text: string, part: string, syntax: string}
 		expiring?: [string]: #Lifetime
 	}
-	// The gates that the file or the flag decides, with AllAlpha and AllBeta spelt out.
+	// The gates that the configuration file or the flag sets, with AllAlpha and AllBeta expanded.
 	featureGates?: {[string]: bool}
 	gateFacts?: {
 		lacking?: [string]: {#GateSetting, stranger?: true, near?: string, ofKubeadm?: bool, unknownTo?: [...string]}
-		// Set against the lock.
+		// Gates that are locked to their default, and set to the other value.
 		locked?: [string]: {#GateSetting, since: int}
 		// The written gates that the binary takes.
 		known?: [string]: {#GateSetting, stage: string}
-		// Newer than --emulated-version; `stage` is the gate's first.
+		// Gates that are newer than --emulated-version. `stage` is the stage that the gate started in.
 		unemulated?: [string]: {#GateSetting, stage: string}
-		// By the setting at fault: a gate that is on, and a gate that it needs, which is off.
+		// A gate that is on while a gate that it needs is off, keyed by the setting that causes this.
 		unmet?: [string]: {#GateSetting, pairs: [...{gate: string, need: string}]}
 		mixed?: {prefixed: string, bare: string}
 	}
@@ -35,25 +36,26 @@ package schema
 	etcd?:   #Server
 	// With `etcd`: the known names of its machines, and whether the API server keeps kubeadm's `etcd-servers`.
 	member?: {names: [...string], dialledLocally: bool}
-	// Each absolute path that an added flag names, and each of kubeadm's own that lost its volume.
+	// Each absolute path that an added flag names, and each path of kubeadm's own flags whose volume was replaced.
 	paths?: [...{
 		flag: string
 		path: string
 		own:  bool
 		// The innermost volume that holds the path. `whole` if the path is its mountPath.
 		volume?: {name: string, whole: bool, readOnly: bool, pathType?: string}
-		// For an own path, the extra volume that took the name of kubeadm's.
+		// For a path of kubeadm's own flags: the extra volume that replaced kubeadm's by having the same name.
 		displacedBy?: string
 		// Set if the path leads into the folder of a spec's files. `keys` are a shipped YAML file's top-level ones.
 		shipped?: {name: string, found: bool, others: [...string], keys?: [...string]}
 	}]
-	// The extra volumes at the mountPath of one of kubeadm's. `sure` is false if kubeadm's depends on the machine.
+	// The extra volumes that have the same mountPath as one of kubeadm's.
+	// `sure` is false if kubeadm adds its volume only on some machines.
 	doubleMounts?: [...{mountPath: string, name: string, sure: bool}]
 	// Whether a patch for the pod changes these parts of it.
 	patched?: {volumes: #Patched, probes: #Patched, command: #Patched}
 	// What the API server's runtime-config turns on and off, by `GROUP/VERSION` or `api/STAGE`. For static pods alone.
 	apiSwitches?: {[string]: bool}
-	// What kubeadm's probes and certificates are made for. An address is absent where the machine decides.
+	// The address and port that kubeadm's probes and certificates assume. An address is absent if the machine picks it.
 	endpoints?: {machines: int, addresses: [...string], ports: [...int]}
 	// The most seconds between two heartbeats of any kubelet; set with node-monitor-grace-period.
 	heartbeat?: number
@@ -66,9 +68,9 @@ package schema
 #Server: {
 	// The last value of each added flag that parses.
 	added: [string]: string
-	// The flags that are not empty, kubeadm's own included: true for an added one.
+	// The flags that have a value, kubeadm's own included. The entry is true if the user added the flag.
 	given: [string]: bool
-	// The entries of each flag that takes a list, kubeadm's own included. Spaces stay.
+	// The entries of each flag that takes a list, kubeadm's own included. Spaces are not trimmed.
 	items: [string]: [...string]
 	// The entries that name no admission plugin, controller or cipher suite of this release.
 	strays?: [...{flag: string, item: string, added?: int, removed?: int, near?: string}]
@@ -77,5 +79,5 @@ package schema
 // The minors that added and removed a name.
 #Lifetime: {added?: int, removed?: int}
 
-// `isKey` is false for a gate within a flag's text.
+// `isKey` is true if the gate is a key of a map, and false if it is part of a flag's text.
 #GateSetting: {added?: int, removed?: int, on: bool, isKey: bool}

@@ -10,7 +10,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	apiVersion?: string
 	kind?:       string
 	missing?: [...string]
-	// What the header should be, where the document's header and fields tell.
+	// What the header should be, if that can be inferred from the header and the fields.
 	meant?: {apiVersion: string, kind: string}
 	// Set for a document of some other program.
 	foreign?: bool
@@ -25,10 +25,10 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// The file's kinds, and the kubeadm commands that find their own document in it.
 	kinds?: [...string]
 	commands?: [..."init" | "join" | "upgrade" | "reset"]
-	// Of the documents above: the line of one of the same kind, and the first kubeadm API version.
+	// About the earlier documents in the file: the line of one with the same kind, and the first kubeadm API version.
 	earlierLine?:     int
 	firstAPIVersion?: string
 
-	// A version outside the tables. A view that has it has nothing else.
+	// Set if the version is outside nodecfg's tables. The view then has no other facts.
 	release?: string
 }

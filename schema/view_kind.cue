@@ -1,6 +1,6 @@
 package schema
 
-// The words that kind's fields take. A protocol may be written in any case.
+// The values that kind's fields take. A protocol may be written in any case.
 #KindIPFamily:    "ipv4" | "ipv6" | "dual"
 #KindProxyMode:   "iptables" | "ipvs" | "nftables" | "none"
 #KindRole:        "control-plane" | "worker"
@@ -28,14 +28,14 @@ package schema
 	// loadBalancer is "" with one control plane.
 	hostNames: {longest: string, loadBalancer: string}
 	ipFamily: #KindIPFamily
-	// The family of each part: 4, 6, or 0 for what is no range.
+	// The IP family of each comma-separated part: 4, 6, or 0 if the part is not a valid range.
 	subnets?: [...{at: string, field: string, families: [...int]}]
-	// The pod and service ranges that hold the start of a network that the nodes are usually on.
+	// The pod and service ranges that contain the first address of a network that kind's nodes are usually on.
 	coveredNetworks?: [...{at: string, range: string, nodes: string}]
 	controlPlanes: int
 	// Nodes after the first that have no role.
 	roleless?: [...{at: string}]
-	// A minor that no tag gives is 0. firstMinor is the first control plane's.
+	// A minor is 0 if the image's tag does not give one. firstMinor is that of the first control plane.
 	images?: [...{at: string, role: string, minor: int, firstMinor: int}]
 	stockImages: bool
 	ports?: [...{at: string, field: string, port: int}]
@@ -53,7 +53,7 @@ package schema
 		controlPlane: bool
 		// Whether the node has another mount there.
 		repeated: bool
-		// There if an earlier node has the same two paths. It says whether a control plane does.
+		// Present if an earlier node has the same two paths. It says whether a control plane has them.
 		sharedWith?: controlPlane: bool
 	}]
 	containerdPatches?: [...{at: string, syntax: "TOML" | "JSON", problem?: string, version?: string, plugins?: {[string]: string}}]
@@ -64,14 +64,14 @@ package schema
 }
 
 #KindPatchFacts: {
-	// Patches that match no document, and ask for something that the cluster lacks. generated is the apiVersion
-	// of kind's document of that kind. hasSibling says that a patch beside this one is pinned to it.
+	// Patches that match no document, and ask for something that the cluster lacks. generated is the apiVersion of
+	// the document of that kind which kind generates. hasSibling says that a neighbouring patch names that apiVersion.
 	unmatched?: [...{at: string, kind: string, json: bool, generated?: string, hasSibling: bool}]
 	// Patches that match only a document that kubeadm does not read there.
 	unread?: [...{at: string, onNode: bool, node: string}]
 	failures?: [...{at: string, reason: string, json: bool, kind?: string, node?: string}]
 	drops?: [...{at: string, reason: string, field: string}]
-	// old is the path of the replaced value, and lost the entries of it that are gone.
+	// old is the path of the value that was replaced, and lost lists its entries that are gone.
 	overwrites?: [...{at: string, path: string, from: "field" | "cluster" | "sibling", old: string, lost: [...string]}]
 	// Paths on a node that its extraMounts do not cover. elsewhere is a node whose mounts do, or "".
 	unmounted?: [...{at: string, what: "flag" | "volume" | "patches" | "kubelet", name: string, path: string, node: string, elsewhere: string, stockImage: bool}]

@@ -6,15 +6,17 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 #KubeletView: {
 	#ReplayView
 
-	// Flags are folded in as fields. If the file is known, so is every field that is no pointer.
+	// The settings, with flags folded in as fields. If the configuration file is known, every field is present,
+	// except those that are pointers in the kubelet's Go type.
 	kubelet: upstream.#KubeletConfiguration
 	// Present if the kubelet's file is known: only then does an absent setting mean its default.
 	fileKnown?: bool
 	// What a file with nothing but these feature gates would give.
 	defaults: upstream.#KubeletConfiguration
-	// Whether each gate of this minor is on, AllAlpha and AllBeta applied. Absent where the unknown file decides.
+	// Whether each gate of this minor is on, with AllAlpha and AllBeta applied.
+	// A gate is absent if it depends on a configuration file that is not known.
 	gates: {[string]: bool}
-	// Without the flags that name one node.
+	// The flags, except those that identify one node.
 	flags: #FlagValues
 	// The flag that sets a setting, for each one that a flag sets.
 	flagged?: {[string]: string}
@@ -22,13 +24,14 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	malformedFlags?: {[string]: string}
 	// The names that tlsCipherSuites takes in this minor. Present if it has any.
 	cipherSuites?: [...string]
-	// Whether it is that of one named machine of a spec.
+	// Whether this kubelet belongs to one named machine of a spec.
 	oneMachine: bool
 	role:       "control-plane" | "worker"
 
-	// The settings that somebody set to other than their default. A kind with none is absent.
+	// The settings that were set to something other than their default, in groups. An empty group is absent.
 	changed: {
-		// All of them. The value is false for a map that equals its default, and for `false` where there is no default.
+		// All of them. The value is false for a map that equals its default,
+		// and for `false` in a field that has no default.
 		names?: {[string]: bool}
 		numbers?: {[string]: number}
 		durations?: {[string]: string}

@@ -2,15 +2,17 @@ package schema
 
 import "github.com/nodecfg/nodecfg/schema/upstream"
 
-// One run of a kubeadm command. There may be 50,000: a rule reads what differs between them (name, addresses,
-// labels, taints) only through a filter such as `invalid`, or through a fact that a sound node lacks.
+// One run of a kubeadm command. A cluster may have 50,000, so rules must not have to run once for each. A rule may
+// read what differs between nodes (name, addresses, labels, taints) only through a filter such as `invalid`, or
+// through a fact that a correct node does not have.
 #NodeView: {
 	#ReplayView
 	command?: "init" | "join" | "reset" | "upgrade apply" | "upgrade node" | "upgrade plan"
-	// The settings of reset and upgrade stand where init has them. Their view holds only this, `command` and `timeouts`.
+	// The settings of reset and upgrade are at the same paths as those of init.
+	// Their view holds only this, `command` and `timeouts`.
 	config?:   upstream.#V1beta4InitConfiguration | upstream.#V1beta4JoinConfiguration
 	timeouts?: upstream.#V1beta4Timeouts
-	// Set for a kubeadm file, as against a spec or a kind file.
+	// Set for a hand-written kubeadm file, and not for a spec or a kind file.
 	handWritten?: bool
 	role:         "control-plane" | "worker"
 
@@ -19,18 +21,18 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// hostnameOverride, where it differs from name.
 	otherName?: string
 
-	// The parts of --node-ip; one whose family an earlier one has; and the only one, if that is IPv6.
+	// About --node-ip: its addresses; an address whose family is repeated; and its only address, if that is IPv6.
 	addresses?: [...string]
 	surplusAddress?: string
 	onlyIPv6?:       string
-	// The second is absent where a spec made the first from one of the addresses.
+	// The second of these is absent if nodecfg derived the first from one of the node's addresses in a spec.
 	advertiseAddress?:    string
 	ownAdvertiseAddress?: string
 
 	labels: {[string]: string}
 	// The parts of --node-labels that have no "=".
 	bareLabels?: [...string]
-	// kubernetes.io/hostname and kubernetes.io/os, which a path cannot name.
+	// The labels kubernetes.io/hostname and kubernetes.io/os. Their keys hold dots, so a dotted path cannot name them.
 	hostnameLabel?: string
 	osLabel?:       string
 

@@ -6,11 +6,11 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 #ProxyView: {
 	#ReplayView
 
-	// With the defaults, which also replace a zero.
+	// The settings with defaults applied. kube-proxy also replaces a zero value with the default.
 	proxy: upstream.#KubeProxyConfiguration
 	// The written settings that differ from the defaults, by dotted path, without the feature gates.
 	changed: [string]: _
-	// With AllAlpha and AllBeta spelt out.
+	// The feature gates, with AllAlpha and AllBeta expanded.
 	featureGates?: {[string]: bool}
 	// The setting that keeps kubeadm from installing kube-proxy.
 	absent?: string

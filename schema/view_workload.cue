@@ -33,10 +33,10 @@ package schema
 	// The pools of the pod's own OS that its selectors match, in words. Absent if there are none.
 	lands?: string
 
-	// At most one of the rest is there.
-	// The pod reaches machines of the other OS, if need be despite a taint, and says nothing of its own.
+	// At most one of the following fields is present.
+	// The pod can be scheduled on machines of the other OS, perhaps by tolerating a taint, and declares no OS itself.
 	stray?: {pools: string, os: string, despite?: string, affinity: bool}
-	// The pod reaches machines of the other OS, although it declares its own.
+	// The pod can be scheduled on machines of the other OS, although it declares its own OS.
 	rejected?: {pools: string, os: string, despite?: string, by: "field" | "label" | "hostProcess" | "program"}
 	// Taints keep the pod off every machine that it selects. workers says whether the spec has a worker pool.
 	blocked?: {pools: string, workers: bool, taints: [...{text: string, key: string, value: string, effect: string}]}
@@ -50,8 +50,8 @@ package schema
 #ValuesView: {
 	#View
 
-	// The scalars that are meant for one OS, by their key less any prefix up to a slash. Only for a release without
-	// `chart`: a rendered one is judged by its pods.
+	// The scalars that are meant for one OS, keyed by their key without any prefix up to a slash. Present only for
+	// a release without `chart`; a release that is rendered is judged by its pods.
 	settings?: [string]: [...{
 		path:  string
 		value: _
@@ -59,7 +59,8 @@ package schema
 		// Whether the value stands at the top or under a key that names the OS, and not under some component's key.
 		direct: bool
 	}]
-	// One entry, for a chart's profile: under the name in Chart.yaml, or without `chart` under the entry's key.
+	// Has one entry, for the rules about a particular chart. Its key is the name in Chart.yaml or, for a release
+	// without `chart`, the release's key in the spec.
 	chart: [string]: {
 		// The spec's values, and the path at which to add more.
 		values: _
