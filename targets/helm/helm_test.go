@@ -18,7 +18,8 @@ func clusterOf(charts string, systems ...kube.OS) *cluster.Cluster {
 }
 
 func TestEmit(t *testing.T) {
-	const charts = `{"plain": {}, "agent": {"release": "watch", "values": {"a": {"b": 1, "c": null}, "list": [1]}, "os": {
+	const charts = `{"plain": {}, "agent": {"release": "watch", "values": {"a": {"b": 1, "c": null}, "list": [1]},
+		"os": {
 		"linux": {"release": "main"}, "windows": {"values": {"a": {"b": null}, "list": [2]}}}}}`
 	linux := []string{`helm/main.yaml {"a":{"b":1,"c":null},"list":[1]}`, `helm/plain.yaml {}`}
 	for _, c := range []struct {
@@ -26,7 +27,10 @@ func TestEmit(t *testing.T) {
 		want    []string
 	}{
 		{[]kube.OS{kube.Linux}, linux},
-		{[]kube.OS{kube.Linux, kube.Windows}, append(slices.Clone(linux), `helm/watch-windows.yaml {"a":{"b":null,"c":null},"list":[2]}`)},
+		{
+			[]kube.OS{kube.Linux, kube.Windows},
+			append(slices.Clone(linux), `helm/watch-windows.yaml {"a":{"b":null,"c":null},"list":[2]}`),
+		},
 	} {
 		var got []string
 		for _, file := range Emit(clusterOf(charts, c.systems...)) {
@@ -42,7 +46,8 @@ func TestCommands(t *testing.T) {
 	lines, variables := Commands(clusterOf(`{"a": {"chart": ".\\my charts\\$a.tgz", "namespace": "x"},
 		"b-c": {"chart": "/srv/b"}, "d": {}, "e": {"chart": "../e/"}}`))
 	want := []string{
-		`helm upgrade --install a "${SPEC_DIR:?}"'/my charts/$a.tgz' --namespace x --create-namespace --values helm/a.yaml`,
+		`helm upgrade --install a "${SPEC_DIR:?}"'/my charts/$a.tgz' ` +
+			`--namespace x --create-namespace --values helm/a.yaml`,
 		`helm upgrade --install b-c "${CHART_B_C:?}" --values helm/b-c.yaml`,
 		`helm upgrade --install d "${CHART_D:?}" --values helm/d.yaml`,
 		`helm upgrade --install e "${SPEC_DIR:?}"/../e --values helm/e.yaml`,

@@ -12,10 +12,13 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-// This file keeps a spec that is right for real machines from failing for its twin alone.
+// This file adapts settings that are right for real machines but would break the kind twin,
+// and reconciles the findings on the two.
 
-// machineFlags go with what the twin does not take: the real cluster's etcd, and its API server's port.
-var machineFlags = []string{"etcd-servers", "etcd-servers-overrides", "etcd-cafile", "etcd-certfile", "etcd-keyfile", "secure-port"}
+// machineFlags name the real cluster's etcd and its API server's port. The twin has its own of both.
+var machineFlags = []string{
+	"etcd-servers", "etcd-servers-overrides", "etcd-cafile", "etcd-certfile", "etcd-keyfile", "secure-port",
+}
 
 // withoutMachineFlags drops the flags of a component that hold on the real machines only.
 func (t *twin) withoutMachineFlags(binary string, args *tree.Node) *tree.Node {
@@ -27,7 +30,8 @@ func (t *twin) withoutMachineFlags(binary string, args *tree.Node) *tree.Node {
 		if !ownAddress && (binary != "kube-apiserver" || !slices.Contains(machineFlags, name)) {
 			return values
 		}
-		t.found.Add(diag.Notef(ruleDiffers, "the kind twin leaves out `%s`: its nodes have addresses, ports and an etcd of their own", name).
+		t.found.Add(diag.Notef(ruleDiffers,
+			"the kind twin leaves out `%s`: its nodes have addresses, ports and an etcd of their own", name).
 			AtKey(values).Helpf("it applies to real machines only"))
 		return nil
 	})
@@ -40,7 +44,8 @@ func (t *twin) withMemoryThreshold(m *cluster.Machine) *cluster.Machine {
 	settings := replay.RunKubelet(m.Kubelet.Wanted, m.Args, t.c.Version, kube.Linux).Written
 	reserves := settings.Get("systemReserved", "memory") != nil || settings.Get("kubeReserved", "memory") != nil
 	cannotDerive := settings.Get("reservedMemory") != nil || m.Args.Get("reserved-memory") != nil || !reserves
-	counted := settings.Get("memoryManagerPolicy").Str() == "Static" && cannotDerive || settings.Get("evictionMinimumReclaim", signal[1]) != nil
+	static := settings.Get("memoryManagerPolicy").Str() == "Static"
+	counted := static && cannotDerive || settings.Get("evictionMinimumReclaim", signal[1]) != nil
 	if !counted || !t.c.Has(cluster.Kubeadm) || m.Kubelet.Wanted.Get(signal...) != nil {
 		return m
 	}

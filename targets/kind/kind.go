@@ -76,7 +76,8 @@ func (t *twin) checkPools() {
 		case kube.Linux:
 			linux = append(linux, pool.Name)
 		case kube.Windows:
-			t.found.Add(diag.Notef(ruleDiffers, "the kind twin leaves out the pool `%s`: kind has no Windows nodes", pool.Name).
+			t.found.Add(diag.Notef(ruleDiffers,
+				"the kind twin leaves out the pool `%s`: kind has no Windows nodes", pool.Name).
 				AtOrigin(pool.Unnamed.Origin).Helpf("try Windows settings on a real machine"))
 		}
 	}
@@ -88,8 +89,9 @@ func (t *twin) checkPools() {
 		case !known && !t.c.Spec.Get("pools").Is(tree.Unknown):
 			t.found.Add(finding.Helpf("add it under `pools`, or remove it here").Suggest(name, linux))
 		case os == kube.Windows && count.Str() != "0":
-			finding.Message = "`kindCluster.workers` asks for workers of the pool `" + name + "`, but kind has no Windows nodes"
-			t.found.Add(finding.Helpf("remove it"))
+			t.found.Add(diag.Errorf(ruleWorkers,
+				"`kindCluster.workers` asks for workers of the pool `%s`, but kind has no Windows nodes", name).
+				AtKey(count).Helpf("remove it"))
 		}
 	}
 }
@@ -101,9 +103,11 @@ func (t *twin) chooseImage() {
 	}
 	// A tag cannot hold the + of a build's version.
 	stock := "kindest/node:" + strings.ReplaceAll(version.Tag(), "+", "_")
-	t.image = cmp.Or(t.own.Get("image"), tree.NewString(stock, tree.Derived("the cluster's version", t.c.Spec.Get("kubernetes").From())))
+	origin := tree.Derived("the cluster's version", t.c.Spec.Get("kubernetes").From())
+	t.image = cmp.Or(t.own.Get("image"), tree.NewString(stock, origin))
 	if own := kindreplay.ImageVersion(t.image.Str()); own.Known() && version.Known() && own.Minor != version.Minor {
-		t.found.Add(diag.Warningf(ruleConflict, "the twin's `image` has Kubernetes %s, which is not the cluster's minor", own).
+		t.found.Add(diag.Warningf(ruleConflict,
+			"the twin's `image` has Kubernetes %s, which is not the cluster's minor", own).
 			At(t.image).Helpf("remove `image`, or name one of the same minor as `kubernetes`"))
 		version = own
 	}
@@ -128,7 +132,8 @@ func (t *twin) name(config *tree.Node) *tree.Node {
 		return name
 	}
 	short := strings.TrimRight(name.Text[:len(name.Text)-excess], "-")
-	t.found.Add(diag.Notef(ruleDiffers, "the kind twin is named `%s`: its nodes' names must fit 63 characters", short).At(name).
+	t.found.Add(diag.Notef(ruleDiffers,
+		"the kind twin is named `%s`: its nodes' names must fit 63 characters", short).At(name).
 		Helpf("`kindCluster.name` chooses another"))
 	return tree.NewString(short, tree.Derived("the cluster's name, shortened", name.Origin))
 }
@@ -147,8 +152,10 @@ func (t *twin) featureGates() *tree.Node {
 // either returns the spec's value of a setting, or else kindCluster's. Two that differ are a conflict.
 func (t *twin) either(key string, general, own *tree.Node) *tree.Node {
 	if general.IsSet() && own.IsScalar() && general.Str() != own.Text {
-		t.found.Add(diag.Errorf(ruleConflict, "`%s` is `%s`, but the twin takes `%s` from the spec", own.Origin.Path, own.Text, key).
-			At(own).Helpf("remove one of them; an environment with `targets: [kind]` may differ in anything"))
+		t.found.Add(diag.Errorf(ruleConflict,
+			"`%s` is `%s`, but the twin takes `%s` from the spec", own.Origin.Path, own.Text, key).
+			At(own).Helpf("remove one of them; an environment with `targets: [kind]` may differ in anything").
+			Relate(general.From(), "the spec's value"))
 	}
 	return cmp.Or(general, own)
 }
@@ -158,7 +165,8 @@ func (t *twin) nodes() *tree.Node {
 	for i, pool := range t.pools {
 		switch {
 		case i == 0:
-			nodes.Items = append(nodes.Items, t.node(pool, kindreplay.InitKind).With("extraPortMappings", t.own.Get("extraPortMappings").OrNil()))
+			ports := t.own.Get("extraPortMappings").OrNil()
+			nodes.Items = append(nodes.Items, t.node(pool, kindreplay.InitKind).With("extraPortMappings", ports))
 		case i > 1 && t.pools[i-1] == pool:
 			nodes.Items = append(nodes.Items, nodes.Items[i-1])
 		default:
@@ -169,8 +177,11 @@ func (t *twin) nodes() *tree.Node {
 		}
 	}
 	for _, mount := range t.own.Get("extraMounts").List() {
-		if host := mount.Get("hostPath"); host.Str() != "" && !path.IsAbs(host.Text) && !strings.ContainsAny(host.Text, ":~$") {
-			t.found.Add(diag.Warningf(ruleDiffers, "kind looks for `%s` from the folder of kind.yaml, where it is run, and not from the spec's", host.Text).
+		host := mount.Get("hostPath")
+		if host.Str() != "" && !path.IsAbs(host.Text) && !strings.ContainsAny(host.Text, ":~$") {
+			t.found.Add(diag.Warningf(ruleDiffers,
+				"kind looks for `%s` from the folder of kind.yaml, where it is run, and not from the spec's",
+				host.Text).
 				At(host).Helpf("give an absolute `hostPath`"))
 		}
 	}
@@ -199,11 +210,13 @@ func (t *twin) node(pool *cluster.Pool, document string) *tree.Node {
 	}
 	var patches patchSet
 	body := tree.NewMap(m.Origin, tree.F("nodeRegistration", tree.NewMap(m.Origin,
-		tree.F("kubeletExtraArgs", t.flags(&patches, document, "nodeRegistration/kubeletExtraArgs", "kubelet", kubeletFlags(m))),
+		tree.F("kubeletExtraArgs",
+			t.flags(&patches, document, "nodeRegistration/kubeletExtraArgs", "kubelet", kubeletFlags(m))),
 		tree.F("taints", t.taints(m))).OrNil()))
 	mounts := tree.NewList(layout, t.own.Get("extraMounts").List()...)
 	if host := cluster.HostOf(kube.Linux); t.folder(pool) != nil {
-		// Docker makes a missing hostPath, empty. The directory lies below it, so that kubeadm then fails loudly.
+		// Docker creates a missing hostPath as an empty folder. The patches lie in a folder below it,
+		// so that kubeadm then fails instead of running without them.
 		body = body.With("patches", tree.NewMap(layout, tree.F("directory", tree.NewString(host.Patches(), layout))))
 		mounts = tree.NewList(layout, append([]*tree.Node{tree.NewMap(layout,
 			tree.F("hostPath", tree.NewString("./"+pool.Name, layout)),
@@ -218,7 +231,8 @@ func (t *twin) node(pool *cluster.Pool, document string) *tree.Node {
 		tree.F("extraMounts", mounts.OrNil())), nil)
 }
 
-// taints keeps kubeadm's own on a cluster's only node: kind removes it there, and stops if it is missing.
+// taints keeps kubeadm's control-plane taint on a cluster's only node. kind removes that taint there,
+// and stops if it is missing.
 func (t *twin) taints(m *cluster.Machine) *tree.Node {
 	taints, own := kubeadm.Taints(m), replay.ControlPlaneTaints.Items[0]
 	if len(t.pools) > 1 || !taints.Is(tree.List) {

@@ -18,7 +18,8 @@ func compile(t *testing.T, version, settings string) *build.Result {
 	t.Helper()
 	spec := "apiVersion: nodecfg/v1\nname: demo\nkubernetes: " + version + "\n" + settings
 	result, err := compiler.Compile(build.Request{
-		Path: "nodecfg.yaml", Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"nodecfg.yaml": []byte(spec)}},
+		Path:  "nodecfg.yaml",
+		Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"nodecfg.yaml": []byte(spec)}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +35,8 @@ func runs(c *replay.Cluster) *tree.Node {
 	}
 	for _, node := range c.Nodes {
 		all.Get("nodes").Items = append(all.Get("nodes").Items, tree.NewMap(nil,
-			tree.F("kubelet", node.Kubelet.Effective), tree.F("labels", node.Labels), tree.F("taints", node.Taints), tree.F("flags", node.Flags)))
+			tree.F("kubelet", node.Kubelet.Effective), tree.F("labels", node.Labels),
+			tree.F("taints", node.Taints), tree.F("flags", node.Flags)))
 	}
 	return all
 }
@@ -56,16 +58,22 @@ pools:
 kindCluster: {controlPlanes: 2, workers: {a: 2, none: 0}}`,
 			map[string]string{
 				"nodes/0/kubelet/maxPods": "30", "nodes/1/kubelet/maxPods": "30", "nodes/1/labels": `{"tier":"system"}`,
-				"nodes/3/kubelet/maxPods": "50", "nodes/3/taints/0/key": `"a"`, "nodes/3/labels": `{"on":"no"}`, "nodes/3/flags/v": `["2"]`,
-				"nodes/4/kubelet/maxPods": "100", "nodes/4/taints": "null", "nodes/5/kubelet/maxPods": "110", "nodes/6": "null",
+				"nodes/3/kubelet/maxPods": "50", "nodes/3/taints/0/key": `"a"`,
+				"nodes/3/labels": `{"on":"no"}`, "nodes/3/flags/v": `["2"]`,
+				"nodes/4/kubelet/maxPods": "100", "nodes/4/taints": "null",
+				"nodes/5/kubelet/maxPods": "110", "nodes/6": "null",
 			},
 		},
 		"reservedMemory follows kind's own thresholds": {
 			"kubelet: {memoryManagerPolicy: Static, systemReserved: {memory: 1Gi}}",
-			map[string]string{"nodes/0/kubelet/reservedMemory/0/limits/memory": `"1Gi"`, "nodes/0/kubelet/evictionHard/nodefs.available": `"0%"`},
+			map[string]string{
+				"nodes/0/kubelet/reservedMemory/0/limits/memory": `"1Gi"`,
+				"nodes/0/kubelet/evictionHard/nodefs.available":  `"0%"`,
+			},
 		},
 		"a written reservedMemory gets the threshold that it counts on": {
-			"kubelet: {memoryManagerPolicy: Static, systemReserved: {memory: 1Gi}, reservedMemory: [{numaNode: 0, limits: {memory: 1124Mi}}]}",
+			"kubelet: {memoryManagerPolicy: Static, systemReserved: {memory: 1Gi}, " +
+				"reservedMemory: [{numaNode: 0, limits: {memory: 1124Mi}}]}",
 			map[string]string{"nodes/0/kubelet/evictionHard/memory.available": `"100Mi"`},
 		},
 		"what kubeadm or kind would drop survives": {
@@ -76,9 +84,11 @@ kindCluster: {controlPlanes: 2, workers: {a: 2, none: 0}}`,
 			},
 		},
 		"a component's gates add to the cluster's": {
-			"featureGates: {MemoryQoS: true}\ncontrolPlane: {apiServer: {extraArgs: {feature-gates: ComponentFlagz=true}}}",
+			"featureGates: {MemoryQoS: true}\n" +
+				"controlPlane: {apiServer: {extraArgs: {feature-gates: ComponentFlagz=true}}}",
 			map[string]string{
-				"apiServer/feature-gates": `["ComponentFlagz=true,MemoryQoS=true"]`, "scheduler/feature-gates": `["MemoryQoS=true"]`,
+				"apiServer/feature-gates":      `["ComponentFlagz=true,MemoryQoS=true"]`,
+				"scheduler/feature-gates":      `["MemoryQoS=true"]`,
 				"proxy/featureGates/MemoryQoS": "true", "nodes/0/kubelet/featureGates/MemoryQoS": "true",
 			},
 		},
@@ -87,12 +97,15 @@ kindCluster: {controlPlanes: 2, workers: {a: 2, none: 0}}`,
 network: {pods: ["fd00:1::/56", 10.1.0.0/16], dnsDomain: corp.local}
 kubeProxy: {mode: nftables, metricsBindAddress: "::"}`,
 			map[string]string{
-				"config/networking/serviceSubnet": `"fd00:10:96::/112,10.96.0.0/16"`, "nodes/0/kubelet/clusterDNS": `["fd00:10:96::a"]`,
-				"nodes/0/kubelet/clusterDomain": `"corp.local"`, "proxy/mode": `"nftables"`, "proxy/metricsBindAddress": `"::"`,
+				"config/networking/serviceSubnet": `"fd00:10:96::/112,10.96.0.0/16"`,
+				"nodes/0/kubelet/clusterDNS":      `["fd00:10:96::a"]`,
+				"nodes/0/kubelet/clusterDomain":   `"corp.local"`, "proxy/mode": `"nftables"`,
+				"proxy/metricsBindAddress": `"::"`,
 			},
 		},
 		"the real machines' addresses stay out": {
-			"controlPlane: {scheduler: {extraArgs: {bind-address: 192.0.2.11}}, apiServer: {extraArgs: {bind-address: 0.0.0.0}}}",
+			"controlPlane: {scheduler: {extraArgs: {bind-address: 192.0.2.11}}, " +
+				"apiServer: {extraArgs: {bind-address: 0.0.0.0}}}",
 			map[string]string{"scheduler/bind-address": "null", "apiServer/bind-address": `["0.0.0.0"]`},
 		},
 	} {
@@ -125,7 +138,8 @@ func checkWrittenFile(t *testing.T, result *build.Result, twin *tree.Node) {
 		read, _ := manifest.Read(file.Path, file.Data, false)
 		replayed, _ := check.Replay(read.Input(read.Version(), kube.Linux))
 		again := runs(replayed)
-		if found := check.File(t.Context(), read, kube.Version{}, ""); found.HasErrors() || !tree.Equal(again.Get("proxy"), twin.Get("proxy")) ||
+		found := check.File(t.Context(), read, kube.Version{}, "")
+		if found.HasErrors() || !tree.Equal(again.Get("proxy"), twin.Get("proxy")) ||
 			!tree.Equal(again.Get("config"), twin.Get("config")) {
 			t.Errorf("%v\nread back: %s\n  emitted: %s", found, again.Without("nodes"), twin.Without("nodes"))
 		}
@@ -140,12 +154,14 @@ func checkWrittenFile(t *testing.T, result *build.Result, twin *tree.Node) {
 }
 
 func TestRepeatedFlags(t *testing.T) {
-	const spec = `controlPlane: {apiServer: {extraArgs: {service-account-issuer: ["https://a.example", "https://b.example"], api-audiences: [a, b]}}}`
+	const spec = `controlPlane: {apiServer: {extraArgs: {` +
+		`service-account-issuer: ["https://a.example", "https://b.example"], api-audiences: [a, b]}}}`
 	for version, want := range map[string]string{
 		"1.35.1": `{"api-audiences":["a,b"],"service-account-issuer":["https://a.example"]}`,
 		"1.36.1": `{"api-audiences":["a","b"],"service-account-issuer":["https://a.example","https://b.example"]}`,
 	} {
-		if got := runs(compile(t, version, spec).Clusters[0].Replays[1]).Get("apiServer").Without("runtime-config").Sorted().String(); got != want {
+		twin := runs(compile(t, version, spec).Clusters[0].Replays[1])
+		if got := twin.Get("apiServer").Without("runtime-config").Sorted().String(); got != want {
 			t.Errorf("on %s: got %s, want %s", version, got, want)
 		}
 	}
@@ -158,7 +174,8 @@ func TestFindingsBesideKubeadm(t *testing.T) {
 	}
 	// The service range is where kind puts its pods.
 	alone := compile(t, "1.34.3", "network: {services: 10.244.0.0/16}").Findings
-	if len(alone) != 1 || !strings.HasPrefix(alone[0].Text(), "in the kind twin") || !strings.Contains(alone[0].Advice(), "`targets`") {
+	if len(alone) != 1 || !strings.HasPrefix(alone[0].Text(), "in the kind twin") ||
+		!strings.Contains(alone[0].Advice(), "`targets`") {
 		t.Errorf("want one finding that names the twin, got %+v", alone)
 	}
 }

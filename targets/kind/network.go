@@ -20,13 +20,16 @@ func (t *twin) networking() *tree.Node {
 	}
 	pods := t.either("network.pods", replay.Joined(t.c.PodRanges), network.Get("podSubnet"))
 	services := t.either("network.services", replay.Joined(t.c.ServiceRanges), network.Get("serviceSubnet"))
-	network = network.With("podSubnet", pods).With("serviceSubnet", services).With("kubeProxyMode", t.proxyMode(network.Get("kubeProxyMode")))
+	network = network.With("podSubnet", pods).With("serviceSubnet", services).
+		With("kubeProxyMode", t.proxyMode(network.Get("kubeProxyMode")))
 	written := cmp.Or(pods, services)
 	if family := familyOf(pods.Str() + "," + services.Str()); family != "ipv4" && network.Get("ipFamily") == nil {
-		network = network.With("ipFamily", tree.NewString(family, tree.Derived("the families of the ranges", written.Origin)))
+		origin := tree.Derived("the families of the ranges", written.Origin)
+		network = network.With("ipFamily", tree.NewString(family, origin))
 	}
 	// Both lists must lead with the same family, and kind's defaults lead with IPv4.
-	if first, _, _ := strings.Cut(written.Str(), ","); network.Get("ipFamily").Str() == "dual" && familyOf(first) == "ipv6" {
+	first, _, _ := strings.Cut(written.Str(), ",")
+	if network.Get("ipFamily").Str() == "dual" && familyOf(first) == "ipv6" {
 		for _, field := range []string{"podSubnet", "serviceSubnet"} {
 			ipv4, ipv6, _ := strings.Cut(kindreplay.NetworkDefaults("dual").Get(field).Text, ",")
 			network = network.With(field, cmp.Or(network.Get(field), tree.NewString(ipv6+","+ipv4, kindreplay.Default)))
@@ -55,11 +58,14 @@ func familyOf(ranges string) string {
 func (t *twin) proxyMode(own *tree.Node) *tree.Node {
 	settings := t.c.Spec.Get("kubeProxy")
 	if own.Str() == "none" && settings.Len() > 0 {
-		t.found.Add(diag.Errorf(ruleConflict, "`kubeProxyMode` is `none`, but the twin takes `kubeProxy` from the spec").At(own).
-			Helpf("remove one of them; an environment with `targets: [kind]` may differ in anything"))
+		t.found.Add(diag.Errorf(ruleConflict,
+			"`kubeProxyMode` is `none`, but the twin takes `kubeProxy` from the spec").At(own).
+			Helpf("remove one of them; an environment with `targets: [kind]` may differ in anything").
+			Relate(settings.From(), "the spec's settings for kube-proxy"))
 		return own
 	}
-	if mode := settings.Get("mode"); mode.Str() != "none" && slices.Contains(shape.Lookup("#KindProxyMode").Enum, mode.Str()) {
+	kindModes := shape.Lookup("#KindProxyMode").Enum
+	if mode := settings.Get("mode"); mode.Str() != "none" && slices.Contains(kindModes, mode.Str()) {
 		return t.either("kubeProxy.mode", mode, own)
 	}
 	return own
@@ -75,7 +81,8 @@ func (t *twin) proxy(network *tree.Node) *tree.Node {
 		settings = settings.Without("mode")
 	}
 	if limit := settings.Get("conntrack", "maxPerCore"); limit.IsScalar() && limit.Text != "0" {
-		t.found.Add(diag.Notef(ruleDiffers, "the kind twin leaves out `conntrack.maxPerCore`: a container cannot set the host's limit").
+		t.found.Add(diag.Notef(ruleDiffers,
+			"the kind twin leaves out `conntrack.maxPerCore`: a container cannot set the host's limit").
 			At(limit).Helpf("it applies to real machines only"))
 		settings = settings.With("conntrack", settings.Get("conntrack").Without("maxPerCore").OrNil())
 	}

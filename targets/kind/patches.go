@@ -12,7 +12,11 @@ import (
 	"github.com/nodecfg/nodecfg/targets/kubeadm"
 )
 
-var binaries = map[string]string{"apiServer": "kube-apiserver", "controllerManager": "kube-controller-manager", "scheduler": "kube-scheduler"}
+var binaries = map[string]string{
+	"apiServer":         "kube-apiserver",
+	"controllerManager": "kube-controller-manager",
+	"scheduler":         "kube-scheduler",
+}
 
 // commaJoined are the types of flag for which "a,b" means the same as the flag given twice.
 var commaJoined = []string{"stringSlice", "mapStringString", "mapStringBool", "colonSeparatedMultimapStringString"}
@@ -35,7 +39,8 @@ func (p *patchSet) appendFlag(kind, list, name string, value *tree.Node) {
 	body := tree.NewList(value.Origin, tree.NewMap(value.Origin,
 		tree.F("op", tree.NewString("add", layout)),
 		tree.F("path", tree.NewString("/"+list+"/-", layout)),
-		tree.F("value", tree.NewMap(value.Origin, tree.F("name", tree.NewString(name, value.Origin)), tree.F("value", value)))))
+		tree.F("value", tree.NewMap(value.Origin,
+			tree.F("name", tree.NewString(name, value.Origin)), tree.F("value", value)))))
 	p.operations = append(p.operations, tree.NewMap(layout,
 		tree.F("kind", tree.NewString(kind, layout)), tree.F("patch", kindreplay.Embed(encode.YAML(body), body))))
 }
@@ -88,8 +93,10 @@ func (t *twin) flags(patches *patchSet, document, list, binary string, args *tre
 		case slices.Contains(commaJoined, upstream.Flags(binary)[name].Type):
 			return tree.NewString(strings.Join(values.Strings(), ","), values.Origin)
 		default:
-			t.found.Add(diag.Warningf(ruleDiffers, "the kind twin takes only the first value of `%s`: kind can repeat a flag from Kubernetes 1.36", name).
-				At(values.Items[1]).Helpf("if the twin needs them all, move to 1.36; otherwise add this rule to `ignore`"))
+			t.found.Add(diag.Warningf(ruleDiffers,
+				"the kind twin takes only the first value of `%s`: kind can repeat a flag from Kubernetes 1.36", name).
+				At(values.Items[1]).
+				Helpf("if the twin needs them all, move to 1.36; otherwise add this rule to `ignore`"))
 		}
 		return values.Get("0")
 	}).OrNil()

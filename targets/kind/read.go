@@ -29,12 +29,14 @@ func Read(c *cluster.Cluster, files []artifact.File, specs source.FS) manifest.I
 			if manifest.IsKubeletPatch(file.Path) {
 				machine.Patches = append(machine.Patches, file.Documents...)
 			} else {
-				machine.PodPatches = append(machine.PodPatches, replay.File{Path: path.Base(file.Path), Data: file.Data})
+				patch := replay.File{Path: path.Base(file.Path), Data: file.Data}
+				machine.PodPatches = append(machine.PodPatches, patch)
 			}
 		}
 		mounted := cluster.HostOf(machine.OS).Files()
 		for _, file := range folders[node.HostPath(mounted)] {
-			machine.Files = append(machine.Files, replay.File{Path: path.Join(mounted, path.Base(file.Path)), Data: file.Data})
+			onNode := path.Join(mounted, path.Base(file.Path))
+			machine.Files = append(machine.Files, replay.File{Path: onNode, Data: file.Data})
 		}
 	}
 	texts := map[string][]byte{}

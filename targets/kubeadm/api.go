@@ -33,7 +33,8 @@ func (a *api) document(kind string, body *tree.Node) *tree.Node {
 			body = body.WithPath(path, a.argumentMap(args))
 		}
 	}
-	return document("kubeadm.k8s.io/v1beta3", kind, a.prune(shape.Lookup("#V1beta3"+kind), shape.Lookup("#V1beta4"+kind), body))
+	pruned := a.prune(shape.Lookup("#V1beta3"+kind), shape.Lookup("#V1beta4"+kind), body)
+	return document("kubeadm.k8s.io/v1beta3", kind, pruned)
 }
 
 // v1beta3 has two of v1beta4's timeouts, in other places.
@@ -58,7 +59,8 @@ func (a *api) init(body *tree.Node) *tree.Node {
 
 func (a *api) join(body *tree.Node) *tree.Node {
 	if timeout := body.Get("timeouts", discoveryTimeout); !a.current && timeout != nil {
-		body = body.WithPath([]string{"discovery", "timeout"}, timeout).With("timeouts", body.Get("timeouts").Without(discoveryTimeout).OrNil())
+		others := body.Get("timeouts").Without(discoveryTimeout).OrNil()
+		body = body.WithPath([]string{"discovery", "timeout"}, timeout).With("timeouts", others)
 	}
 	return a.document("JoinConfiguration", body)
 }
@@ -70,7 +72,8 @@ func (a *api) argumentMap(list *tree.Node) *tree.Node {
 			if name == "oidc-required-claim" { // a comma is part of the claim's value
 				help = "require one claim, or add the others with a JSON patch under `controlPlane.patches`"
 			}
-			a.report(values.Items[1], diag.Errorf("repeated-flag-unsupported", "`%s` has several values, but kubeadm can repeat a flag only from 1.%d", name, a.since).
+			a.report(values.Items[1], diag.Errorf("repeated-flag-unsupported",
+				"`%s` has several values, but kubeadm can repeat a flag only from 1.%d", name, a.since).
 				At(values.Items[1]).Helpf("%s", help))
 		}
 		return values.Items[0]
@@ -89,7 +92,8 @@ func (a *api) prune(old, current *shape.Type, value *tree.Node) *tree.Node {
 		case current.Field(key) == nil: // unknown to both, and accepted by the spec's ignore list
 			return entry
 		case entry.IsSet():
-			a.report(entry, diag.Errorf("field-too-new", "`%s` needs kubeadm's v1beta4, which came with Kubernetes 1.%d", key, a.since).
+			a.report(entry, diag.Errorf("field-too-new",
+				"`%s` needs kubeadm's v1beta4, which came with Kubernetes 1.%d", key, a.since).
 				AtKey(entry).Helpf("remove it here, or move to Kubernetes 1.%d", a.since))
 		}
 		return nil

@@ -14,7 +14,7 @@ import (
 // a missing patches directory, and git keeps no empty one.
 const KubeletPatchPath = "patches/kubeletconfiguration+merge.yaml"
 
-// layout is the origin of what the output's own structure fixes.
+// layout is the origin of values that nodecfg writes whatever the spec says, such as `kind`.
 var layout = tree.Default("nodecfg's layout")
 
 // emitter holds what the machines of one cluster share.
@@ -43,7 +43,8 @@ func Emit(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		document("kubelet.config.k8s.io/v1beta1", "KubeletConfiguration", e.patches.Cluster()),
 	}
 	if proxy := Proxy(c); proxy != nil {
-		e.clusterDocuments = append(e.clusterDocuments, document("kubeproxy.config.k8s.io/v1alpha1", "KubeProxyConfiguration", proxy))
+		proxyDocument := document("kubeproxy.config.k8s.io/v1alpha1", "KubeProxyConfiguration", proxy)
+		e.clusterDocuments = append(e.clusterDocuments, proxyDocument)
 	}
 	var files []artifact.File
 	for machine := range c.Machines() {
@@ -62,7 +63,8 @@ func (e *emitter) folder(m *cluster.Machine) []artifact.File {
 		files = append(files, artifact.YAML("upgrade.yaml", host.upgrade))
 	}
 	if m.Pool.IsControlPlane() {
-		files = append(files, artifact.YAML("init.yaml", append([]*tree.Node{e.api.init(e.init(m, host))}, e.clusterDocuments...)...))
+		documents := append([]*tree.Node{e.api.init(e.init(m, host))}, e.clusterDocuments...)
+		files = append(files, artifact.YAML("init.yaml", documents...))
 		files = append(append(files, e.restore), Shipped(e.c)...)
 	}
 	return files
@@ -87,7 +89,8 @@ func (e *emitter) host(os kube.OS) host {
 	}
 	paths := cluster.HostOf(os)
 	h.patches = tree.NewMap(layout, tree.F("directory", tree.NewString(paths.Patches(), layout)))
-	h.discovery = tree.NewMap(layout).WithPath([]string{"file", "kubeConfigPath"}, tree.NewString(paths.Discovery, layout))
+	kubeconfig := tree.NewString(paths.Discovery, layout)
+	h.discovery = tree.NewMap(layout).WithPath([]string{"file", "kubeConfigPath"}, kubeconfig)
 	if e.api.current {
 		// Without this, an upgrade rewrites the kubelet's configuration unpatched, and reports success.
 		keep := tree.NewMap(layout, tree.F("patches", h.patches))
@@ -102,7 +105,10 @@ func (e *emitter) host(os kube.OS) host {
 }
 
 func document(apiVersion, kind string, body *tree.Node) *tree.Node {
-	head := []tree.Field{tree.F("apiVersion", tree.NewString(apiVersion, layout)), tree.F("kind", tree.NewString(kind, layout))}
+	head := []tree.Field{
+		tree.F("apiVersion", tree.NewString(apiVersion, layout)),
+		tree.F("kind", tree.NewString(kind, layout)),
+	}
 	origin := body.From()
 	if origin == nil {
 		origin = layout

@@ -23,9 +23,11 @@ var emitted = map[string]struct {
 	"a partial evictionHard keeps the other signals of the OS": {`1.34.3
 kubelet: {evictionHard: {nodefs.available: 20%}}
 pools: {a: {kubelet: {evictionHard: {imagefs.inodesFree: null}}}, win: {os: windows}}`, []string{
-		controlPlane + `/init.yaml#2 evictionHard {"imagefs.available":"15%","imagefs.inodesFree":"5%","memory.available":"100Mi","nodefs.available":"20%","nodefs.inodesFree":"5%"}`,
+		controlPlane + `/init.yaml#2 evictionHard {"imagefs.available":"15%","imagefs.inodesFree":"5%",` +
+			`"memory.available":"100Mi","nodefs.available":"20%","nodefs.inodesFree":"5%"}`,
 		"demo/pools/a" + patch + ` . {"evictionHard":{"imagefs.inodesFree":null}}`,
-		"demo/pools/win" + patch + ` evictionHard {"imagefs.inodesFree":null,"memory.available":"500Mi","nodefs.inodesFree":null}`,
+		"demo/pools/win" + patch + ` evictionHard ` +
+			`{"imagefs.inodesFree":null,"memory.available":"500Mi","nodefs.inodesFree":null}`,
 	}},
 	"what kubeadm drops or forces travels in the patch": {`1.34.3
 kubelet: {cgroupsPerQOS: false, enforceNodeAllocatable: [], rotateCertificates: false}`, []string{
@@ -61,7 +63,9 @@ pools:
   p:
     taints: ["a=2:NoSchedule", "a:NoExecute"]
     nodes: {n1: {taints: ["a:NoExecute-"]}}`, []string{
-		controlPlane + `/init.yaml nodeRegistration.taints [{"effect":"NoSchedule","key":"node-role.kubernetes.io/control-plane"},{"effect":"NoSchedule","key":"a","value":"1"}]`,
+		controlPlane + `/init.yaml nodeRegistration.taints ` +
+			`[{"effect":"NoSchedule","key":"node-role.kubernetes.io/control-plane"},` +
+			`{"effect":"NoSchedule","key":"a","value":"1"}]`,
 		`demo/nodes/n1/join.yaml nodeRegistration.taints [{"effect":"NoSchedule","key":"a","value":"2"}]`,
 	}},
 	"a control plane without its taint says so": {`1.34.3
@@ -73,7 +77,8 @@ controlPlane: {taints: ["node-role.kubernetes.io/control-plane:NoSchedule-"]}`, 
 network: {pods: ["fd00:1::/56", 10.244.0.0/16], services: ["fd00:2::/112", 10.96.0.0/16]}
 controlPlane: {nodes: {cp: {address: [192.0.2.1, "2001:db8::1"]}}}`, []string{
 		`demo/nodes/cp/init.yaml localAPIEndpoint {"advertiseAddress":"2001:db8::1"}`,
-		`demo/nodes/cp/init.yaml nodeRegistration.kubeletExtraArgs [{"name":"node-ip","value":"192.0.2.1,2001:db8::1"}]`,
+		`demo/nodes/cp/init.yaml nodeRegistration.kubeletExtraArgs ` +
+			`[{"name":"node-ip","value":"192.0.2.1,2001:db8::1"}]`,
 		`demo/nodes/cp/init.yaml#1 networking.podSubnet "fd00:1::/56,10.244.0.0/16"`,
 	}},
 	"gates reach every component, and a component's own win": {`1.30.3
@@ -99,14 +104,18 @@ pools: {a: {}}`, []string{
 		`demo/pools/a/join.yaml controlPlane null`,
 	}},
 	"text stays text": {`1.34.3
-pools: {a: {labels: {x: no, y: 1.30}, taints: ["on=010:NoSchedule"], nodes: {"1.30": {kubeletExtraArgs: {v: 2}}}}}`, []string{
+pools:
+  a: {labels: {x: no, y: 1.30}, taints: ["on=010:NoSchedule"], nodes: {"1.30": {kubeletExtraArgs: {v: 2}}}}`, []string{
 		`demo/nodes/1.30/join.yaml nodeRegistration.name "1.30"`,
 		`demo/nodes/1.30/join.yaml nodeRegistration.taints.0 {"effect":"NoSchedule","key":"on","value":"010"}`,
-		`demo/nodes/1.30/join.yaml nodeRegistration.kubeletExtraArgs [{"name":"node-labels","value":"x=no,y=1.30"},{"name":"v","value":"2"}]`,
+		`demo/nodes/1.30/join.yaml nodeRegistration.kubeletExtraArgs ` +
+			`[{"name":"node-labels","value":"x=no,y=1.30"},{"name":"v","value":"2"}]`,
 	}},
 	"oidc becomes flags": {`1.34.3
 controlPlane: {oidc: {issuerURL: "https://id.example.com", clientID: 42, requiredClaims: {b: 2, a: 1}}}`, []string{
-		controlPlane + `/init.yaml#1 apiServer.extraArgs [{"name":"oidc-client-id","value":"42"},{"name":"oidc-issuer-url","value":"https://id.example.com"},{"name":"oidc-required-claim","value":"a=1"},{"name":"oidc-required-claim","value":"b=2"}]`,
+		controlPlane + `/init.yaml#1 apiServer.extraArgs [{"name":"oidc-client-id","value":"42"},` +
+			`{"name":"oidc-issuer-url","value":"https://id.example.com"},` +
+			`{"name":"oidc-required-claim","value":"a=1"},{"name":"oidc-required-claim","value":"b=2"}]`,
 	}},
 	"an environment inherits settings, and nothing that names one cluster": {`1.34.3
 endpoint: api.example.com
@@ -116,7 +125,8 @@ pools: {a: {kubelet: {maxPods: 60}}}
 charts: {c: {values: {keep: 1, drop: 2}}}
 environments:
   dev: {pools: {a: {kubelet: {maxPods: null}}}, charts: {c: {values: {drop: null}}}}`, []string{
-		`dev/pools/control-plane/init.yaml#1 . {"apiVersion":"kubeadm.k8s.io/v1beta4","clusterName":"dev","kind":"ClusterConfiguration","kubernetesVersion":"v1.34.3"}`,
+		`dev/pools/control-plane/init.yaml#1 . {"apiVersion":"kubeadm.k8s.io/v1beta4","clusterName":"dev",` +
+			`"kind":"ClusterConfiguration","kubernetesVersion":"v1.34.3"}`,
 		"dev/pools/a" + patch + ` . {}`,
 		`dev/helm/c.yaml . {"drop":null,"keep":1}`,
 	}},

@@ -36,8 +36,9 @@ var notForThisMachine = tree.Default("the cluster's setting, which this machine 
 func NewPatches(c *cluster.Cluster, defaults, config *tree.Node) *Patches {
 	p := &Patches{version: c.Version, base: replay.ClusterKubelet(defaults, config), known: map[patchKey]*tree.Node{}}
 	whole := p.complete(c.Kubelet.Wanted, nil, kube.Linux)
-	p.cluster = tree.Overlay(tree.NewMap(cmp.Or(c.Kubelet.Wanted.Origin, layout)), tree.Diff(p.base, whole, notForThisMachine))
-	// What the spec states stays stated, even where it equals a default of the target's.
+	changes := tree.Diff(p.base, whole, notForThisMachine)
+	p.cluster = tree.Overlay(tree.NewMap(cmp.Or(c.Kubelet.Wanted.Origin, layout)), changes)
+	// A setting of the spec is written out even where it equals the target's default.
 	for path, value := range c.Kubelet.Wanted.Leaves() {
 		if value.IsSet() && p.cluster.Get(path...) == nil {
 			p.cluster = p.cluster.WithPath(path, value)
@@ -74,7 +75,8 @@ func (p *Patches) complete(wanted, flags *tree.Node, os kube.OS) *tree.Node {
 	file = tree.Merge(file, withoutNulls(wanted))
 	// The kubelet drops its default signals as soon as one is given, so they are spelled out.
 	if signals := wanted.Get("evictionHard"); signals.Is(tree.Map) && signals.Len() > 0 {
-		defaults := cmp.Or(p.base.Get("evictionHard"), upstream.KubeletDefaults(p.version.Table(), cmp.Or(os, kube.Linux)).Get("evictionHard"))
+		builtIn := upstream.KubeletDefaults(p.version.Table(), cmp.Or(os, kube.Linux))
+		defaults := cmp.Or(p.base.Get("evictionHard"), builtIn.Get("evictionHard"))
 		file = file.With("evictionHard", tree.Merge(defaults, signals))
 	}
 	if reserved := reservedMemory(file, flags, p.version, os); reserved != nil {
@@ -99,7 +101,8 @@ func withoutNulls(settings *tree.Node) *tree.Node {
 // reservedMemory returns the one value that the memory manager accepts: both reservations plus the hard
 // threshold. It is nil if none is needed, or if it depends on the machine's size.
 func reservedMemory(file, flags *tree.Node, version kube.Version, os kube.OS) *tree.Node {
-	if file.Get("reservedMemory") != nil || file.Get("memoryManagerPolicy") == nil && flags.Get("memory-manager-policy") == nil {
+	noPolicy := file.Get("memoryManagerPolicy") == nil && flags.Get("memory-manager-policy") == nil
+	if file.Get("reservedMemory") != nil || noPolicy {
 		return nil
 	}
 	effective := replay.RunKubelet(file, flags, version, os).Effective
@@ -108,7 +111,10 @@ func reservedMemory(file, flags *tree.Node, version kube.Version, os kube.OS) *t
 		return nil
 	}
 	total := resource.NewQuantity(0, resource.BinarySI)
-	for _, path := range [][]string{{"kubeReserved", "memory"}, {"systemReserved", "memory"}, {"evictionHard", "memory.available"}} {
+	summands := [][]string{
+		{"kubeReserved", "memory"}, {"systemReserved", "memory"}, {"evictionHard", "memory.available"},
+	}
+	for _, path := range summands {
 		part := effective.Get(path...)
 		if part == nil || part.Str() == "0%" || part.Str() == "100%" { // the two ways to switch a signal off
 			continue

@@ -24,7 +24,8 @@ func (e *emitter) join(m *cluster.Machine, h host) *tree.Node {
 	if !m.Pool.IsControlPlane() {
 		return overlayPassthrough(body, passthrough.Without("controlPlane"))
 	}
-	return overlayPassthrough(body.With("controlPlane", tree.NewMap(m.Origin, tree.F("localAPIEndpoint", e.localEndpoint(m).OrNil()))), passthrough)
+	controlPlane := tree.NewMap(m.Origin, tree.F("localAPIEndpoint", e.localEndpoint(m).OrNil()))
+	return overlayPassthrough(body.With("controlPlane", controlPlane), passthrough)
 }
 
 // localEndpoint gives a control plane the same port whether it inits or joins.

@@ -16,7 +16,8 @@ import (
 // prepareNodeFlags are what the service that PrepareNode.ps1 installs adds after kubeadm's flags.
 // https://github.com/kubernetes-sigs/sig-windows-tools/blob/master/hostprocess/PrepareNode.ps1
 var prepareNodeFlags = tree.MustJSON(`{
-	"cgroups-per-qos": ["false"], "enforce-node-allocatable": [""], "resolv-conf": [""], "enable-debugging-handlers": ["true"]
+	"cgroups-per-qos": ["false"], "enforce-node-allocatable": [""], "resolv-conf": [""],
+	"enable-debugging-handlers": ["true"]
 }`, tree.Default("a flag of the service that PrepareNode.ps1 installs"))
 
 // Read reads back the machine folders that [Emit] returned, as kubeadm would.
@@ -46,9 +47,11 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 			case strings.HasPrefix(file.Path, "patches/kubeletconfiguration"):
 				machine.Patches = append(machine.Patches, file.Documents...)
 			case strings.HasPrefix(file.Path, "files/"):
-				machine.Files = append(machine.Files, replay.File{Path: cluster.HostOf(m.Pool.OS).Folder + "/" + file.Path, Data: file.Data})
+				onMachine := cluster.HostOf(m.Pool.OS).Folder + "/" + file.Path
+				machine.Files = append(machine.Files, replay.File{Path: onMachine, Data: file.Data})
 			case strings.HasPrefix(file.Path, "patches/"):
-				machine.PodPatches = append(machine.PodPatches, replay.File{Path: strings.TrimPrefix(file.Path, "patches/"), Data: file.Data})
+				patch := replay.File{Path: strings.TrimPrefix(file.Path, "patches/"), Data: file.Data}
+				machine.PodPatches = append(machine.PodPatches, patch)
 			}
 		}
 		for _, config := range []*tree.Node{initial, join} {

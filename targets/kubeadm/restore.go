@@ -21,7 +21,8 @@ const restoreBlanks = "folder='' minor='' pki='' authorities=() external_etcd=''
 // it learns a machine's name and address from kubeadm, because the spec may have neither.
 func restoreScript(c *cluster.Cluster) artifact.File {
 	state := c.State()
-	settings := fmt.Sprintf("folder=%s minor=v1.%d\n  pki=%s\n  authorities=(%s)\n  external_etcd=%t etcd_client_files=(%s)\n  skipped=%s",
+	settings := fmt.Sprintf(
+		"folder=%s minor=v1.%d\n  pki=%s\n  authorities=(%s)\n  external_etcd=%t etcd_client_files=(%s)\n  skipped=%s",
 		encode.Shell(cluster.HostOf(kube.Linux).Folder), c.Version.Minor, encode.Shell(state.Certificates),
 		encode.ShellWords(state.Authorities), state.EtcdData == "", encode.ShellWords(state.EtcdClientFiles),
 		encode.Shell(strings.Join(c.SkippedPhases(), ",")))

@@ -13,7 +13,10 @@ import (
 // The conformance suite runs the script; this checks what the spec puts into it.
 func TestRestoreScriptSettings(t *testing.T) {
 	for config, wants := range map[string][]string{
-		`{}`:                               {"minor=v1.29\n", "pki=/etc/kubernetes/pki\n", "authorities=(ca front-proxy-ca etcd/ca)", "external_etcd=false"},
+		`{}`: {
+			"minor=v1.29\n", "pki=/etc/kubernetes/pki\n",
+			"authorities=(ca front-proxy-ca etcd/ca)", "external_etcd=false",
+		},
 		`{"certificatesDir": "/it's $x/"}`: {`pki='/it'\''s $x'`},
 		`{"proxy": {"disabled": true}}`:    {"skipped=addon/kube-proxy\n"},
 		`{"etcd": {"external": {"caFile": "/etcd ca.pem", "keyFile": "/key.pem"}}}`: {

@@ -64,30 +64,38 @@ func checkRelease(kubernetes kube.Version, key string, value *tree.Node) diag.Li
 	var d diag.Diagnostic
 	switch {
 	case err != nil || strings.ContainsFunc(value.Text, unicode.IsSpace):
-		d = diag.Errorf("windows-runtime-version-malformed", "%q is not a %s release, so Install-Containerd.ps1 cannot download it", value.Text, program)
+		d = diag.Errorf("windows-runtime-version-malformed",
+			"%q is not a %s release, so Install-Containerd.ps1 cannot download it", value.Text, program)
 	case program == "containerd" && below(tables().Get("firstUsableContainerd")):
-		d = diag.Errorf("windows-runtime-too-old", "containerd `%s` has no CRI v1; the kubelet would exit at start", value.Text)
+		d = diag.Errorf("windows-runtime-too-old",
+			"containerd `%s` has no CRI v1; the kubelet would exit at start", value.Text)
 	case kubernetes.Known() && below(table.Get("oldest")):
-		d = diag.Warningf("windows-runtime-too-old", "%s `%s` does not support Kubernetes 1.%d, which takes %s or later",
+		d = diag.Warningf("windows-runtime-too-old",
+			"%s `%s` does not support Kubernetes 1.%d, which takes %s or later",
 			program, value.Text, kubernetes.Minor, table.Get("oldest").Text)
 	default:
 		return nil
 	}
 	suitable := table.Get("default").Text
-	return diag.List{d.At(value).Helpf("write `%s`, or remove `%s` to get the release that suits the cluster", suitable, key).Replace(suitable)}
+	const help = "write `%s`, or remove `%s` to get the release that suits the cluster"
+	return diag.List{d.At(value).Helpf(help, suitable, key).Replace(suitable)}
 }
 
-// checkFolder follows Install-Containerd.ps1, which creates the folder and pastes it between single quotes in config.toml.
+// checkFolder follows Install-Containerd.ps1, which creates the folder and pastes its path
+// between single quotes in config.toml.
 func checkFolder(value *tree.Node) diag.List {
 	const rule = "windows-cni-path-unusable"
 	var d diag.Diagnostic
 	switch path := value.Text; {
-	case strings.TrimSpace(path) == "" || strings.ContainsAny(strings.TrimPrefix(path, `\\?\`), `<>"|?*`) || strings.ContainsFunc(path, unicode.IsControl):
+	case strings.TrimSpace(path) == "" || strings.ContainsAny(strings.TrimPrefix(path, `\\?\`), `<>"|?*`) ||
+		strings.ContainsFunc(path, unicode.IsControl):
 		d = diag.Errorf(rule, "%q cannot be a folder on Windows; Install-Containerd.ps1 would fail", path)
 	case strings.Contains(path, "'"):
-		d = diag.Errorf(rule, "Install-Containerd.ps1 does not escape the `'` in %q; containerd could not read its config", path)
+		d = diag.Errorf(rule,
+			"Install-Containerd.ps1 does not escape the `'` in %q; containerd could not read its config", path)
 	case !isASCII(path):
-		d = diag.Warningf(rule, "Windows PowerShell writes %q into containerd's config in the machine's code page; unless that is UTF-8, containerd cannot read it", path)
+		d = diag.Warningf(rule, "Windows PowerShell writes %q into containerd's config in the machine's code page; "+
+			"unless that is UTF-8, containerd cannot read it", path)
 	default:
 		return nil
 	}

@@ -27,7 +27,8 @@ var joinSource string
 // joinScript is the same on every machine: all that differs is in the data files, where it cannot become code.
 var joinScript = sync.OnceValue(func() []byte {
 	host := cluster.HostOf(kube.Windows)
-	paths := strings.NewReplacer("{{.Folder}}", strings.ReplaceAll(host.Folder, "/", `\`), "{{.Discovery}}", path.Base(host.Discovery))
+	folder := strings.ReplaceAll(host.Folder, "/", `\`)
+	paths := strings.NewReplacer("{{.Folder}}", folder, "{{.Discovery}}", path.Base(host.Discovery))
 	// Get-Help passes over a help block that touches another comment.
 	return []byte(header + "\n" + paths.Replace(joinSource))
 })
@@ -75,7 +76,10 @@ func installParameters(version kube.Version, settings *tree.Node) []parameter {
 		// The script puts its own v before the number.
 		return encode.PowerShell(strings.TrimPrefix(value.Str(), "v"))
 	}
-	parameters := []parameter{{"ContainerDVersion", release("containerdVersion")}, {"crictlVersion", release("crictlVersion")}}
+	parameters := []parameter{
+		{"ContainerDVersion", release("containerdVersion")},
+		{"crictlVersion", release("crictlVersion")},
+	}
 	if skip := settings.Get("skipHypervisorSupportCheck"); skip.Is(tree.Bool) {
 		parameters = append(parameters, parameter{"skipHypervisorSupportCheck", "$" + skip.Text})
 	}

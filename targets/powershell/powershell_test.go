@@ -19,7 +19,8 @@ func windowsCluster(kubernetes, settings string) *cluster.Cluster {
 	pool := &cluster.Pool{Name: "win", OS: kube.Windows}
 	pool.Unnamed = &cluster.Machine{Pool: pool, Windows: tree.MustJSON(settings, origin)}
 	for _, name := range []string{"win1", "win2"} {
-		pool.Nodes = append(pool.Nodes, &cluster.Machine{Name: tree.NewString(name, origin), Pool: pool, Windows: pool.Unnamed.Windows})
+		node := &cluster.Machine{Name: tree.NewString(name, origin), Pool: pool, Windows: pool.Unnamed.Windows}
+		pool.Nodes = append(pool.Nodes, node)
 	}
 	version, _ := kube.ParseVersion(kubernetes)
 	return &cluster.Cluster{Name: "prod", Version: version, Pools: []*cluster.Pool{controlPlane, pool}}
@@ -91,7 +92,8 @@ func TestEveryMinorHasSuitableDefaults(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for _, test := range []struct{ kubernetes, settings, want string }{
-		{"1.34.3", `{"containerdVersion": "1.7.27", "crictlVersion": "v1.30.0", "cniBinPath": "C:\\Program Files (x86)\\$cni"}`, ""},
+		{"1.34.3", `{"containerdVersion": "1.7.27", "crictlVersion": "v1.30.0", ` +
+			`"cniBinPath": "C:\\Program Files (x86)\\$cni"}`, ""},
 		{"1.34.3", `{"containerdVersion": "2.2.0-rc.1"}`, ""},
 		{"1.35.0-rc.1", `{}`, "error windows-prerelease-version"},
 		{"1.34.3", `{"containerdVersion": "1.7"}`, "error windows-runtime-version-malformed"},

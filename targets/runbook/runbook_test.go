@@ -49,28 +49,41 @@ func TestSectionsFollowTheCluster(t *testing.T) {
 	}{
 		"everything": {
 			withWindows(newCluster("1.31.0", `{"endpoint": "api.example.com", `+charts+`}`, everyTarget...)),
-			[]string{"Join.ps1", "download-certs", "upgrade node --config", `C:\k\nodecfg\upgrade.yaml`, "helm upgrade", "cd kind", "members remove"},
+			[]string{
+				"Join.ps1", "download-certs", "upgrade node --config", `C:\k\nodecfg\upgrade.yaml`,
+				"helm upgrade", "cd kind", "members remove",
+			},
 			[]string{"upgrade node --patches"},
 		},
 		"one old control plane": {
 			newCluster("1.30.3", `{`+charts+`}`, cluster.Kubeadm),
-			[]string{"upgrade apply v1.30.3 --patches /etc/kubernetes/nodecfg/patches", "`pools/control-plane`", "restore.sh"},
+			[]string{
+				"upgrade apply v1.30.3 --patches /etc/kubernetes/nodecfg/patches",
+				"`pools/control-plane`", "restore.sh",
+			},
 			[]string{"upgrade.yaml", "Windows", "download-certs", "Replace", "helm", "kind"},
 		},
-		"Windows by hand": {withWindows(newCluster("1.34.3", `{}`, cluster.Kubeadm)), []string{`C:\k\nodecfg\join.yaml`}, []string{"Join.ps1"}},
-		"kind alone":      {newCluster("1.34.3", `{}`, cluster.Kind), []string{"cd kind"}, []string{"kubeadm", "rsync"}},
+		"Windows by hand": {
+			withWindows(newCluster("1.34.3", `{}`, cluster.Kubeadm)),
+			[]string{`C:\k\nodecfg\join.yaml`}, []string{"Join.ps1"},
+		},
+		"kind alone": {newCluster("1.34.3", `{}`, cluster.Kind), []string{"cd kind"}, []string{"kubeadm", "rsync"}},
 		"external etcd": {
-			newCluster("1.34.3", `{"endpoint": "lb", "kubeadm": {"cluster": {"etcd": {"external": {"caFile": "/etc/etcd/ca.pem"}}}}}`, cluster.Kubeadm),
+			newCluster("1.34.3",
+				`{"endpoint": "lb", "kubeadm": {"cluster": {"etcd": {"external": {"caFile": "/etc/etcd/ca.pem"}}}}}`,
+				cluster.Kubeadm),
 			[]string{"`/etc/etcd/ca.pem`", "restore.sh\n"},
 			[]string{"etcdctl", "etcd/ca.key", "etcd.db"},
 		},
 		"skipped phases": {
-			newCluster("1.34.3", `{"kubeadm": {"init": {"skipPhases": ["addon", "control-plane/scheduler"]}}}`, cluster.Kubeadm),
+			newCluster("1.34.3", `{"kubeadm": {"init": {"skipPhases": ["addon", "control-plane/scheduler"]}}}`,
+				cluster.Kubeadm),
 			[]string{"control-plane apiserver", "etcd local"},
 			[]string{"control-plane all", "control-plane scheduler", "kube-proxy"},
 		},
 		"awkward paths": {
-			newCluster("1.34.3", `{"kubeadm": {"cluster": {"certificatesDir": "/it's\n`+"```"+`\n$x"}}}`, cluster.Kubeadm),
+			newCluster("1.34.3", `{"kubeadm": {"cluster": {"certificatesDir": "/it's\n`+"```"+`\n$x"}}}`,
+				cluster.Kubeadm),
 			[]string{"````sh\n", `mkdir -p '/it'\''s`},
 			[]string{"\n```sh"},
 		},

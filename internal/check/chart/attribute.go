@@ -15,13 +15,13 @@ import (
 )
 
 // A template is a program, so the way from a pod's field back to a value is found by trial: change a likely value,
-// render, and see whether the finding is gone. Only a release with a finding pays for it.
+// render, and see whether the finding is gone. A release without findings is never rendered again.
 const (
 	maxTrials        = 120
 	maxTrialsPerStep = 8
 )
 
-// try renders other values. It returns nil once the release has had its share.
+// try renders other values. It returns nil once the release has used up its trials.
 func (r *release) try(values *tree.Node) *render.Result {
 	if r.trials++; r.trials > maxTrials {
 		return nil
@@ -33,42 +33,44 @@ func (r *release) try(values *tree.Node) *render.Result {
 	return result
 }
 
-// attribute moves a finding on a pod to the spec, and adds the values line that fixes it.
-func (r *release) attribute(d diag.Diagnostic, w *workload, all []*workload) diag.Diagnostic {
-	field := w.fields[d.Path]
-	if d.Rule == ruleUnknownField {
-		return d.AtKey(r.written(field))
+// attribute makes the finding for a pod's fault. It stands at the value of the spec that causes the fault,
+// and its help gives the line of values that mends it, where trials find them.
+func (r *release) attribute(f fault, w *workload, all []*workload) diag.Diagnostic {
+	if f.rule == ruleUnknownField {
+		return f.finding(f.problem, f.advice).Replace(f.rename).AtKey(r.written(f.field))
 	}
-	want, _ := tree.FromJSON([]byte(d.Replacement), nil)
-	d.Replacement = ""
-	cured := func(result *render.Result) bool { return r.cures(result, d, w, all) }
+	cured := func(result *render.Result) bool { return r.cures(result, f, w, all) }
+	scalar := f.field.node.IsScalar()
 
-	fix, result := r.remedy(w, field, want, cured)
+	help := f.advice
+	fix, result := r.remedy(w, f.field, f.want, cured)
 	if fix.node != nil {
-		d.Help = "set `" + valuesLine(fix) + "` under `" + r.valuesPath() + "`"
-		// A selector or a toleration adds to a pod; a scalar is taken from each pod that shares it.
-		if bystander := r.bystander(w, all, result); bystander != nil && field.node.IsScalar() {
-			d.Help += "; that changes " + bystander.Title() + " too, unless you make one release for each system and set it under `os.windows.values`"
+		help = "set `" + valuesLine(fix) + "` under `" + r.valuesPath() + "`"
+		// An added selector or toleration does other pods no harm, but a new scalar replaces the one that they use.
+		if bystander := r.bystander(w, all, result); bystander != nil && scalar {
+			help += "; that changes " + bystander.Title() + " too, " +
+				"unless you make one release for each system and set it under `os.windows.values`"
 		}
 		if r.Values.Get(fix.path...) != nil {
-			return r.at(d, fix.path)
+			return r.at(f.finding(f.problem, help), fix.path)
 		}
-		if field.node.IsScalar() && r.defaults().Get(fix.path...) != nil {
-			d.Message += "; `" + dotted(fix.path) + "` is the chart's default"
-			return r.at(d, fix.path)
+		if scalar && r.defaults().Get(fix.path...) != nil {
+			message := f.problem + "; `" + dotted(fix.path) + "` is the chart's default"
+			return r.at(f.finding(message, help), fix.path)
 		}
 	}
-	cause := r.blame(cmp.Or(field.node.Str(), d.Message), cured)
+	cause := r.blame(cmp.Or(f.field.node.Str(), f.problem), cured)
 	switch {
-	case cause.node != nil && fix.node == nil:
-		d.Help += ", or change your `" + dotted(cause.path) + "`, which brings this about"
-		return d.At(cause.node)
+	case fix.node != nil:
 	case cause.node != nil:
-		return d.At(cause.node)
-	case fix.node == nil:
-		d.Help += "; no value was found that does so, and the pod is in `" + r.inChart(w.Template) + "`"
+		help += ", or change your `" + dotted(cause.path) + "`, which brings this about"
+	default:
+		help += "; no value was found that does so, and the pod is in `" + r.inChart(w.Template) + "`"
 	}
-	return d.AtKey(r.Entry)
+	if cause.node != nil {
+		return f.finding(f.problem, help).At(cause.node)
+	}
+	return f.finding(f.problem, help).AtKey(r.Entry)
 }
 
 // valuesLine writes a setting as one line of YAML.
@@ -77,8 +79,8 @@ func valuesLine(s setting) string {
 	return line[1 : len(line)-1]
 }
 
-// cures reports whether a render has the workload without the finding, and harms no other.
-func (r *release) cures(result *render.Result, d diag.Diagnostic, w *workload, before []*workload) bool {
+// cures reports whether a render has the workload without the fault, and harms no other.
+func (r *release) cures(result *render.Result, f fault, w *workload, before []*workload) bool {
 	if result.Failure != nil || len(result.Violations) > len(r.result.Violations) {
 		return false
 	}
@@ -88,12 +90,14 @@ func (r *release) cures(result *render.Result, d diag.Diagnostic, w *workload, b
 	}
 	kept := slices.ContainsFunc(after, w.is)
 	for _, now := range after {
-		for _, e := range now.found {
-			same := e.Rule == d.Rule && e.Path == d.Path
-			if same && (w.is(now) || !kept && now.Template == w.Template) || e.Rule == ruleInvalid && d.Rule != ruleInvalid {
+		// If the trial renamed the workload, any workload of its template may be it.
+		candidate := w.is(now) || !kept && now.Template == w.Template
+		for _, other := range now.faults {
+			if candidate && f.is(other) || other.rule == ruleInvalid && f.rule != ruleInvalid {
 				return false
 			}
-			if i := slices.IndexFunc(before, now.is); i >= 0 && !w.is(now) && len(now.found) > len(before[i].found) {
+			i := slices.IndexFunc(before, now.is)
+			if i >= 0 && !w.is(now) && len(now.faults) > len(before[i].faults) {
 				return false
 			}
 		}
@@ -111,7 +115,8 @@ func (r *release) bystander(w *workload, before []*workload, fixed *render.Resul
 		return nil
 	}
 	for _, other := range before {
-		unchanged := slices.ContainsFunc(fixed.Objects, func(o render.Object) bool { return bytes.Equal(o.JSON, other.JSON) })
+		same := func(o render.Object) bool { return bytes.Equal(o.JSON, other.JSON) }
+		unchanged := slices.ContainsFunc(fixed.Objects, same)
 		if !unchanged && other.placement != nil && !slices.Contains(other.meantFor(), kube.Windows) {
 			return other
 		}
@@ -120,14 +125,16 @@ func (r *release) bystander(w *workload, before []*workload, fixed *render.Resul
 }
 
 // remedy looks for the value that gives a pod's field what it needs.
-func (r *release) remedy(w *workload, field setting, want *tree.Node, cured func(*render.Result) bool) (setting, *render.Result) {
+func (r *release) remedy(
+	w *workload, field setting, want *tree.Node, cured func(*render.Result) bool,
+) (setting, *render.Result) {
 	if want == nil || len(field.path) == 0 {
 		return setting{}, nil
 	}
 	for _, path := range r.candidates(w, field) {
 		value := want
 		if have := r.result.Values.Get(path...); want.Is(tree.List) && have.Is(tree.List) {
-			value = tree.NewList(nil, slices.Concat(have.Items, want.Items)...) // a list replaces, so it must be whole
+			value = tree.NewList(nil, slices.Concat(have.Items, want.Items)...) // Helm does not merge lists
 		}
 		patch := tree.NewMap(nil).WithPath(path, value)
 		if result := r.try(tree.Overlay(r.Values, patch)); result != nil && cured(result) {
@@ -214,6 +221,7 @@ func (r *release) blame(clue string, cured func(*render.Result) bool) setting {
 
 // written returns the value of the spec that has a pod's field under the same key, or nil.
 func (r *release) written(field setting) *tree.Node {
-	holder := r.Values.Find(func(n *tree.Node) bool { return n.Is(tree.Map) && sameValue(n.Get(field.key()), field.node) })
+	holds := func(n *tree.Node) bool { return n.Is(tree.Map) && sameValue(n.Get(field.key()), field.node) }
+	holder := r.Values.Find(holds)
 	return holder.Get(field.key())
 }

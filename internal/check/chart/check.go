@@ -75,7 +75,8 @@ func (r *release) check() diag.List {
 		return slices.Concat(found, r.valueRules(), r.userConstraints(r.Values))
 	}
 	if !r.chart.Supports(r.cluster.Version) {
-		return append(found, diag.Errorf("chart-needs-other-kubernetes", "the chart `%s` takes Kubernetes `%s`, so Helm refuses it on %s",
+		return append(found, diag.Errorf("chart-needs-other-kubernetes",
+			"the chart `%s` takes Kubernetes `%s`, so Helm refuses it on %s",
 			r.chart.Name, r.chart.KubeVersion, r.cluster.Version).At(r.Entry.Get("chart")).
 			Helpf("use a version of the chart that supports Kubernetes %s", r.cluster.Version))
 	}
@@ -84,7 +85,7 @@ func (r *release) check() diag.List {
 	found = firstAtEachPlace(found, unread, r.schemaViolations())
 	found = slices.Concat(found, r.valueRules(), r.userConstraints(r.result.Values))
 	if r.result.Failure != nil {
-		// Helm stops at the schema, and the templates count on that.
+		// Helm renders no template once the schema refuses a value, so a failure after that is no second mistake.
 		if len(r.result.Violations) == 0 {
 			found = firstAtEachPlace(found, diag.List{r.renderFailure()})
 		}
@@ -94,10 +95,13 @@ func (r *release) check() diag.List {
 }
 
 func (r *release) render(values *tree.Node) *render.Result {
-	return r.chart.Render(render.Release{Name: r.Name, Namespace: r.Namespace, Version: r.cluster.Version, Values: values})
+	return r.chart.Render(render.Release{
+		Name: r.Name, Namespace: r.Namespace, Version: r.cluster.Version, Values: values,
+	})
 }
 
-// firstAtEachPlace joins lists, less each finding on a value that an earlier list has found at least as much fault with.
+// firstAtEachPlace joins lists. It drops a finding if an earlier list has an error,
+// or a finding of the same severity, at the same value.
 func firstAtEachPlace(lists ...diag.List) diag.List {
 	var joined diag.List
 	for _, list := range lists {
@@ -127,11 +131,13 @@ func (r *release) load() loadedChart {
 	}
 	fail := func(d diag.Diagnostic) loadedChart { return loadedChart{found: diag.List{d.At(written)}} }
 	if r.Chart == "" {
-		return fail(diag.Errorf("chart-not-found", "`chart` is empty").Helpf("name the chart's folder or archive, or remove the key"))
+		return fail(diag.Errorf("chart-not-found", "`chart` is empty").
+			Helpf("name the chart's folder or archive, or remove the key"))
 	}
 	if remoteChart.MatchString(r.Chart) {
 		return fail(diag.Errorf("chart-not-found", "`%s` is an address, and a build never uses the network", r.Chart).
-			Helpf("run `helm pull %s --untar --untardir charts` beside the spec, and name the folder that it makes", encode.Shell(r.Chart)))
+			Helpf("run `helm pull %s --untar --untardir charts` beside the spec, and name the folder that it makes",
+				encode.Shell(r.Chart)))
 	}
 	chart, err := render.Load(r.files, resolve(written))
 	switch {
@@ -146,7 +152,8 @@ func (r *release) load() loadedChart {
 		if path.Ext(r.Chart) == ".tgz" {
 			help = "run `helm dependency build` in the chart's source folder, and package it again"
 		}
-		return fail(diag.Errorf("chart-dependency-missing", "the chart `%s` depends on `%s`, which its charts folder lacks",
+		return fail(diag.Errorf("chart-dependency-missing",
+			"the chart `%s` depends on `%s`, which its charts folder lacks",
 			r.Chart, strings.Join(chart.Missing, "`, `")).Helpf("%s", help))
 	}
 	return loadedChart{chart: chart}
@@ -185,19 +192,24 @@ func (r *release) inChart(file string) string {
 
 func (r *release) renderFailure() diag.Diagnostic {
 	failure := r.result.Failure
-	d := diag.Errorf("chart-render-failed", "the chart does not render: `%s`: %s", r.inChart(failure.File), failure.Reason).At(r.Entry.Get("chart"))
+	d := diag.Errorf("chart-render-failed", "the chart does not render: `%s`: %s",
+		r.inChart(failure.File), failure.Reason).At(r.Entry.Get("chart"))
 	switch {
 	case failure.OverLimit:
 		return d.Helpf("end the loop in that template, or lower the value that drives it")
 	case failure.Unsupported:
-		return diag.Warningf("chart-not-rendered", "the chart's pods are not checked: `%s`: %s", r.inChart(failure.File), failure.Reason).
+		return diag.Warningf("chart-not-rendered",
+			"the chart's pods are not checked: `%s`: %s", r.inChart(failure.File), failure.Reason).
 			At(r.Entry.Get("chart")).Helpf("ignore this rule, or have the template store a `deepCopy`")
 	case failure.NeedsCluster:
-		return diag.Warningf("chart-not-rendered", "the chart asks about a live cluster and stops without one, so its pods are not checked: `%s`: %s",
+		return diag.Warningf("chart-not-rendered",
+			"the chart asks about a live cluster and stops without one, so its pods are not checked: `%s`: %s",
 			r.inChart(failure.File), failure.Reason).At(r.Entry.Get("chart")).
-			Helpf("if the cluster has what the chart looks for, ignore this rule; otherwise give the value that it asks for")
+			Helpf("if the cluster has what the chart looks for, ignore this rule; " +
+				"otherwise give the value that it asks for")
 	}
-	if cause := r.blame(failure.Reason, func(result *render.Result) bool { return result.Failure == nil }); cause.node != nil {
+	renders := func(result *render.Result) bool { return result.Failure == nil }
+	if cause := r.blame(failure.Reason, renders); cause.node != nil {
 		d = d.At(cause.node)
 		if cause.node.Is(tree.Null) {
 			return d.Helpf("the template needs `%s` itself: set each key in it to null instead", dotted(cause.path))

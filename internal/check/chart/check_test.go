@@ -21,7 +21,8 @@ func check(t *testing.T, edits ...string) (found []string, help string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := strings.NewReplacer(append(edits, "chart: chart", "chart: "+strconv.Quote(filepath.Join(example, "chart")))...).Replace(string(data))
+	chart := strconv.Quote(filepath.Join(example, "chart"))
+	text := strings.NewReplacer(append(edits, "chart: chart", "chart: "+chart)...).Replace(string(data))
 	spec := filepath.Join(t.TempDir(), "nodecfg.yaml")
 	if err := os.WriteFile(spec, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
@@ -38,7 +39,8 @@ func check(t *testing.T, edits ...string) (found []string, help string) {
 
 func TestExampleFailsWithoutItsNull(t *testing.T) {
 	found, help := check(t, "securityContext: {runAsUser: null}", "", "charts:", "environments: {staging: {}}\ncharts:")
-	if !slices.Equal(found, []string{"run-as-user-on-windows mixed/helm/watcher-windows staging/helm/watcher-windows"}) ||
+	want := []string{"run-as-user-on-windows mixed/helm/watcher-windows staging/helm/watcher-windows"}
+	if !slices.Equal(found, want) ||
 		help != "set `securityContext: {runAsUser: null}` under `charts.watcher.os.windows.values`" {
 		t.Errorf("got %q with the help %q", found, help)
 	}

@@ -31,8 +31,10 @@ func (r *release) userConstraints(values *tree.Node) diag.List {
 	}
 	outcome, faults := file.Check("", subject)
 	if found.Add(faults...); len(faults)+len(outcome.Fields)+len(outcome.Violations) == 0 {
-		found.Add(diag.Errorf("chart-constraint-invalid", "the schema `%s` constrains no value, so it checks nothing", entry.Text).
-			At(entry).Helpf("constrain a value at the file's top level, as in `replicas?: <=3`, or embed a definition there"))
+		found.Add(diag.Errorf("chart-constraint-invalid",
+			"the schema `%s` constrains no value, so it checks nothing", entry.Text).
+			At(entry).
+			Helpf("constrain a value at the file's top level, as in `replicas?: <=3`, or embed a definition there"))
 	}
 	for _, violation := range outcome.Violations {
 		path := violation.Path[min(depth, len(violation.Path)):]
@@ -60,6 +62,7 @@ func (r *release) violated(violation constraint.Violation, path []string, value 
 	if violation.Reason != "" {
 		help += "; the schema says: " + violation.Reason
 	}
-	return r.at(diag.Errorf("chart-constraint-violated", "`%s` is %s, but by the schema (%s) it must %s",
-		cmp.Or(dotted(path), "values"), state, where, violation.Demand).Helpf("%s", help), path)
+	d := diag.Errorf("chart-constraint-violated", "`%s` is %s, but by the schema (%s) it must %s",
+		cmp.Or(dotted(path), "values"), state, where, violation.Demand)
+	return r.at(d, path).Helpf("%s", help).Relate(violation.Origin, "the schema's constraint")
 }

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/check/chart/render"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
@@ -19,15 +21,19 @@ const (
 )
 
 var (
-	quantityPath = regexp.MustCompile(`(^|\.)(resources\.(limits|requests)|overhead)\.|\.(emptyDir\.sizeLimit|resourceFieldRef\.divisor)$`)
-	indexes      = strings.NewReplacer("[", ".", "]", "")
-	podType      = sync.OnceValue(shape.Of[corev1.PodSpec])
+	quantityPath = regexp.MustCompile(`(^|\.)(resources\.(limits|requests)|overhead)\.|` +
+		`\.(emptyDir\.sizeLimit|resourceFieldRef\.divisor)$`)
+	indexes = strings.NewReplacer("[", ".", "]", "")
+	podType = sync.OnceValue(shape.Of[corev1.PodSpec])
 )
 
 // decode reads the pod as the API server would.
-func (r *release) decode(w *workload, pod *corev1.PodSpec) diag.List {
-	invalid := func(reason string) diag.Diagnostic {
-		return diag.Errorf(ruleInvalid, "the API server would refuse the pod of %s: %s", w.Title(), reason).Helpf("mend that field")
+func (r *release) decode(w *workload, pod *corev1.PodSpec) []fault {
+	invalid := func(at *tree.Node, reason, advice string) fault {
+		return fault{
+			rule: ruleInvalid, severity: diag.Error, field: w.fieldAt(at.From()), advice: advice,
+			problem: fmt.Sprintf("the API server would refuse the pod of %s: %s", w.Title(), reason),
+		}
 	}
 	// Quantities come first: the decoder names no field for them, and takes minutes over a huge one.
 	for _, s := range scalars(w.spec, nil) {
@@ -35,36 +41,49 @@ func (r *release) decode(w *workload, pod *corev1.PodSpec) diag.List {
 			continue
 		}
 		if _, err := shape.ParseQuantity(strings.TrimSpace(s.node.Text)); err != nil {
-			return diag.List{invalid("`" + s.node.Text + "` is not a quantity").At(s.node).Helpf("write one such as `512Mi` or `500m`")}
+			reason := "`" + s.node.Text + "` is not a quantity"
+			return []fault{invalid(s.node, reason, "write one such as `512Mi` or `500m`")}
 		}
 	}
 	unknown, err := kjson.UnmarshalStrict(w.spec.AppendJSON(nil), pod, kjson.DisallowUnknownFields)
 	if err != nil {
-		return diag.List{invalid(render.PlainWords(err.Error())).At(w.spec)}
+		return []fault{invalid(w.spec, render.PlainWords(err.Error()), "mend that field")}
 	}
-	var found diag.List
+	var found []fault
 	for _, refused := range refusalsOf(w.spec) {
-		found.Add(invalid(refused.reason).At(refused.at).Helpf("%s", refused.help))
+		found = append(found, invalid(refused.at, refused.reason, refused.help))
 	}
-	for _, fault := range unknown {
-		named, ok := fault.(kjson.FieldError) //nolint:errorlint // documented as the type of each strict error
+	for _, strictErr := range unknown {
+		named, ok := strictErr.(kjson.FieldError) //nolint:errorlint // documented as the type of each strict error
 		if !ok {
 			continue
 		}
 		field := w.fields[indexes.Replace(named.FieldPath())]
-		// A stray field of the chart's own is not the spec's to mend.
+		// An unknown field that the chart itself writes cannot be mended in the spec, so it is not reported.
 		if field.node == nil || r.written(field) == nil {
 			continue
 		}
-		d := diag.Errorf(ruleUnknownField, "`%s` is no field of `%s` in the pod of %s, so it is refused or dropped",
-			field.key(), dotted(append([]string{"spec"}, field.path[:len(field.path)-1]...)), w.Title()).At(field.node).
-			Helpf("remove it").Suggest(field.key(), podFields(field.path[:len(field.path)-1]))
-		if r.cluster.Version.Newer() {
-			d.Severity = diag.Warning
-		}
-		found.Add(d)
+		found = append(found, r.unknownField(w, field))
 	}
 	return found
+}
+
+func (r *release) unknownField(w *workload, field setting) fault {
+	parent := field.path[:len(field.path)-1]
+	severity, advice := diag.Error, "remove it"
+	// A newer Kubernetes than nodecfg knows may have added the field.
+	if r.cluster.Version.Newer() {
+		severity = diag.Warning
+	}
+	rename := diag.Nearest(field.key(), podFields(parent))
+	if rename != "" {
+		advice = "did you mean `" + rename + "`?"
+	}
+	return fault{
+		rule: ruleUnknownField, severity: severity, field: field, advice: advice, rename: rename,
+		problem: fmt.Sprintf("`%s` is no field of `%s` in the pod of %s, so it is refused or dropped",
+			field.key(), dotted(append([]string{"spec"}, parent...)), w.Title()),
+	}
 }
 
 // podFields returns the names of the fields at a path in a pod's spec.

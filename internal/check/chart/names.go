@@ -32,29 +32,34 @@ func checkNames(releases []helm.Release) diag.List {
 			}
 			return d.At(r.NamedBy)
 		}
-		// What the spec has is at fault, not each name that is made of it.
+		// Quote what the user wrote, so that the releases whose names derive from it share one finding.
 		stem := r.Key
 		if r.NamedBy.IsScalar() {
 			stem = cmp.Or(r.NamedBy.Text, `""`)
 		}
 		switch first, duplicate := taken[r.Name]; {
 		case len(r.Name) > longestName:
-			found.Add(at(diag.Errorf("release-name-invalid", "the release name `%s` has %d characters, and Helm allows %d",
+			found.Add(at(diag.Errorf("release-name-invalid",
+				"the release name `%s` has %d characters, and Helm allows %d",
 				r.Name, len(r.Name), longestName).Helpf("give a shorter one with `release`")))
 		case len(content.IsDNS1123Label(r.Name)) > 0:
 			found.Add(at(diag.Errorf("release-name-invalid", "`%s` cannot name a release", stem).
 				Helpf("use lower-case letters, digits and `-`, with a letter or digit at each end")))
 		case deviceName.MatchString(r.Name):
-			found.Add(at(diag.Errorf("release-name-invalid", "`%s` is a device name on Windows, where `%s` could not be checked out",
+			found.Add(at(diag.Errorf("release-name-invalid",
+				"`%s` is a device name on Windows, where `%s` could not be checked out",
 				r.Name, r.File()).Helpf("give another name with `release`")))
 		case duplicate:
-			found.Add(at(diag.Errorf("release-name-taken", "the release name `%s` is also used by `%s`", r.Name, entryPath(first)).
-				Helpf("give one of them another name with `release`: each has a values file of that name")))
+			found.Add(at(diag.Errorf("release-name-taken",
+				"the release name `%s` is also used by `%s`", r.Name, entryPath(first)).
+				Helpf("give one of them another name with `release`: each has a values file of that name").
+				Relate(first.NamedBy.From(), "the first release of that name")))
 		default:
 			taken[r.Name] = r
 		}
 		if r.Namespace != "" && len(content.IsDNS1123Label(r.Namespace)) > 0 {
-			found.Add(diag.Errorf("release-namespace-invalid", "`%s` cannot name a namespace", r.Namespace).At(r.Entry.Get("namespace")).
+			found.Add(diag.Errorf("release-namespace-invalid", "`%s` cannot name a namespace", r.Namespace).
+				At(r.Entry.Get("namespace")).
 				Helpf("use at most 63 lower-case letters, digits and `-`, with a letter or digit at each end"))
 		}
 	}
@@ -76,8 +81,10 @@ func idleVariants(c *cluster.Cluster) diag.List {
 	for key, entry := range c.Spec.Get("charts").All() {
 		for os, variant := range entry.Get("os").All() {
 			if !variant.Is(tree.Unknown) && !helm.HasNodes(c, kube.OS(os)) {
-				found.Add(diag.Notef("release-without-nodes", "`%s` gets no release for `%s`, which no pool runs", key, os).
-					AtKey(variant).Helpf("nothing to do, unless a pool with `os: %s` is missing", os).Affecting(diag.OfCluster(c.Name)))
+				found.Add(diag.Notef("release-without-nodes",
+					"`%s` gets no release for `%s`, which no pool runs", key, os).
+					AtKey(variant).Helpf("nothing to do, unless a pool with `os: %s` is missing", os).
+					Affecting(diag.OfCluster(c.Name)))
 			}
 		}
 	}
@@ -85,8 +92,9 @@ func idleVariants(c *cluster.Cluster) diag.List {
 }
 
 // clusterScoped matches the kinds that have no namespace. Custom ones say so in their name, by convention.
-var clusterScoped = regexp.MustCompile(`^(Cluster.+|.+Class|.+WebhookConfiguration|.+AdmissionPolicy(Binding)?|APIService|` +
-	`CSIDriver|CustomResourceDefinition|FlowSchema|Namespace|Node|PersistentVolume|PriorityLevelConfiguration)$`)
+var clusterScoped = regexp.MustCompile(`^(Cluster.+|.+Class|.+WebhookConfiguration|.+AdmissionPolicy(Binding)?|` +
+	`APIService|CSIDriver|CustomResourceDefinition|FlowSchema|Namespace|Node|PersistentVolume|` +
+	`PriorityLevelConfiguration)$`)
 
 type objectID struct{ group, kind, namespace, name string }
 
@@ -123,7 +131,7 @@ func sharedObjects(releases []*release) diag.List {
 
 func (r *release) collision(owner *release, objects []render.Object) diag.Diagnostic {
 	const shown = 3
-	// No release owns a hook: each run replaces the other's.
+	// Helm does not record which release owns a hook, so a shared hook does not stop the install.
 	owned := slices.DeleteFunc(slices.Clone(objects), func(o render.Object) bool { return o.Hook != "" })
 	severity, effect := diag.Warning, "each replaces the other's when it runs"
 	if len(owned) > 0 {
@@ -137,12 +145,14 @@ func (r *release) collision(owner *release, objects []render.Object) diag.Diagno
 	if len(objects) > shown {
 		list += fmt.Sprintf(" and %d more", len(objects)-shown)
 	}
-	d := diag.Errorf("releases-share-object", "the releases `%s` and `%s` both render %s; %s", owner.Name, r.Name, list, effect).
-		AtKey(cmp.Or(r.Variant, r.Entry)).Affecting(owner.subject(), r.subject()).
-		Helpf("switch these objects off in one release, or give them other names")
-	d.Severity = severity
+	help := "switch these objects off in one release, or give them other names"
 	if owner.Key == r.Key {
-		d.Help += "; if the chart serves both systems by itself, remove `os` and keep one release"
+		help += "; if the chart serves both systems by itself, remove `os` and keep one release"
 	}
-	return d
+	d := diag.Diagnostic{
+		Rule: "releases-share-object", Severity: severity, Help: help,
+		Message: fmt.Sprintf("the releases `%s` and `%s` both render %s; %s", owner.Name, r.Name, list, effect),
+	}
+	return d.AtKey(cmp.Or(r.Variant, r.Entry)).Affecting(owner.subject(), r.subject()).
+		Relate(cmp.Or(owner.Variant, owner.Entry).From(), "the other release")
 }

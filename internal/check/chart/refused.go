@@ -33,15 +33,18 @@ func refusalsOf(spec *tree.Node) refusals {
 	for _, toleration := range spec.Get("tolerations").List() {
 		r.toleration(toleration)
 	}
-	for _, term := range spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms").List() {
+	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
+	for _, term := range terms.List() {
 		for _, requirement := range term.Get("matchExpressions").List() {
 			r.requirement(requirement)
 		}
 	}
 	for _, container := range containers(spec) {
 		for _, mount := range container.Get("volumeMounts").List() {
-			if mode := mount.Get("mountPropagation"); mode.Str() == "Bidirectional" && !container.Get("securityContext", "privileged").True() {
-				r.add(mode, "`mountPropagation: Bidirectional` is for privileged containers only", "set `privileged: true` on that container, or use `HostToContainer`")
+			privileged := container.Get("securityContext", "privileged").True()
+			if mode := mount.Get("mountPropagation"); mode.Str() == "Bidirectional" && !privileged {
+				r.add(mode, "`mountPropagation: Bidirectional` is for privileged containers only",
+					"set `privileged: true` on that container, or use `HostToContainer`")
 			}
 		}
 	}
@@ -56,21 +59,24 @@ func (r *refusals) oneOf(value *tree.Node, what string, words ...string) {
 
 func (r *refusals) label(key string, value *tree.Node) {
 	if content.IsLabelKey(key) != nil || content.IsLabelValue(value.Str()) != nil {
-		r.add(value, "`"+key+": "+value.Str()+"` is no valid label", "use at most 63 letters, digits, `-`, `_` or `.` for the name and for the value")
+		r.add(value, "`"+key+": "+value.Str()+"` is no valid label",
+			"use at most 63 letters, digits, `-`, `_` or `.` for the name and for the value")
 	}
 }
 
 func (r *refusals) toleration(t *tree.Node) {
-	// Gt and Lt hang on a gate.
+	// Gt and Lt are accepted here, although the API server needs a feature gate for them.
 	r.oneOf(t.Get("operator"), "a toleration's `operator`", "Equal", "Exists", "Gt", "Lt")
 	r.oneOf(t.Get("effect"), "a toleration's `effect`", "NoSchedule", "PreferNoSchedule", "NoExecute")
 	switch key, operator := t.Get("key").Str(), t.Get("operator").Str(); {
 	case operator == "Exists" && t.Get("value").Str() != "":
-		r.add(t.Get("value"), "a toleration with `operator: Exists` takes no `value`", "remove `value`, or write `operator: Equal`")
+		r.add(t.Get("value"), "a toleration with `operator: Exists` takes no `value`",
+			"remove `value`, or write `operator: Equal`")
 	case key == "" && (operator == "" || operator == "Equal"):
 		r.add(t, "a toleration without a `key` needs `operator: Exists`", "add the taint's `key`")
 	case key != "" && content.IsLabelKey(key) != nil:
-		r.add(t.Get("key"), "a toleration's `key` cannot be `"+key+"`", "give the taint's key alone; `value` and `effect` are fields of their own")
+		r.add(t.Get("key"), "a toleration's `key` cannot be `"+key+"`",
+			"give the taint's key alone; `value` and `effect` are fields of their own")
 	}
 	if seconds := t.Get("tolerationSeconds"); seconds != nil && t.Get("effect").Str() != "NoExecute" {
 		r.add(seconds, "`tolerationSeconds` needs `effect: NoExecute`", "remove `tolerationSeconds`")
@@ -86,6 +92,7 @@ func (r *refusals) requirement(requirement *tree.Node) {
 	case (name == "In" || name == "NotIn") && values.Len() == 0:
 		r.add(operator, "a node affinity with `operator: "+name+"` needs `values`", "list the label's values")
 	case (name == "Exists" || name == "DoesNotExist") && values.Len() > 0:
-		r.add(operator, "a node affinity with `operator: "+name+"` takes no `values`", "write `In` or `NotIn`, or remove `values`")
+		r.add(operator, "a node affinity with `operator: "+name+"` takes no `values`",
+			"write `In` or `NotIn`, or remove `values`")
 	}
 }

@@ -12,16 +12,20 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
+const ruleUnread = "chart-value-unread"
+
 // suspect is a value that the analysis of the templates found no reader for.
 type suspect struct {
 	setting
 	// siblings are the keys beside it that are read.
 	siblings []string
-	// guessed means that a template may get to it by a computed key, and only its likeness to a sibling tells against it.
+	// guessed means that a template may get to it by a computed key,
+	// and it is suspected only because its key looks like a misspelt sibling.
 	guessed bool
 }
 
-// unreadValues reports the values that no template reads. A render without them has the last word.
+// unreadValues reports the values that no template reads.
+// A value is reported only if the chart renders the same without it.
 func (r *release) unreadValues() diag.List {
 	if r.changesNothing(setting{nil, r.Values}) {
 		return nil
@@ -33,15 +37,16 @@ func (r *release) unreadValues() diag.List {
 	}
 	var found diag.List
 	for _, s := range suspects {
-		d := r.unread(s, reads)
-		// A chart that hashes all its values, or computes a key, reads a misspelt one too, to no effect.
-		if reads.Whole() || s.guessed {
-			if d.Replacement == "" || r.defaults().Get(s.path...) != nil {
-				continue
-			}
-			d.Severity, d.Message = diag.Warning, "no template of the chart names `"+dotted(s.path)+"`"
+		if !reads.Whole() && !s.guessed {
+			found.Add(r.unread(s, reads))
+			continue
 		}
-		found.Add(d)
+		// A chart that hashes all its values, or computes a key, may read any value. So only a likely
+		// misspelling is reported, and only as a warning.
+		if diag.Nearest(s.key(), s.siblings) != "" && r.defaults().Get(s.path...) == nil {
+			found.Add(diag.Warningf(ruleUnread, "no template of the chart names `%s`", dotted(s.path)).
+				AtKey(s.node).Suggest(s.key(), s.siblings))
+		}
 	}
 	return found
 }
@@ -81,7 +86,8 @@ func (r *release) suspects(s setting, reads *usage.Reads) []suspect {
 	return found
 }
 
-// isSlip spares short keys, which are near to many others.
+// isSlip reports whether a key looks like a misspelling of a named one.
+// Short keys never do, because they are near to many others.
 func isSlip(key string, named []string) bool {
 	return len(key) > 4 && !slices.Contains(named, key) && diag.Nearest(key, named) != ""
 }
@@ -95,8 +101,8 @@ func (r *release) rendersAlikeWithout(suspects ...suspect) bool {
 		values = without(values, s.path)
 	}
 	result := r.try(values)
-	return result != nil && result.Failure == nil &&
-		slices.EqualFunc(result.Objects, r.result.Objects, func(a, b render.Object) bool { return bytes.Equal(a.JSON, b.JSON) })
+	same := func(a, b render.Object) bool { return bytes.Equal(a.JSON, b.JSON) }
+	return result != nil && result.Failure == nil && slices.EqualFunc(result.Objects, r.result.Objects, same)
 }
 
 // without removes the entry at a path, which may lead through lists, and each map that is left empty.
@@ -115,16 +121,17 @@ func without(value *tree.Node, path []string) *tree.Node {
 }
 
 func (r *release) unread(s suspect, reads *usage.Reads) diag.Diagnostic {
-	d := diag.Errorf("chart-value-unread", "no template of the chart reads `%s`", dotted(s.path)).AtKey(s.node).Helpf("remove it")
+	listed := ""
 	if r.defaults().Get(s.path...) != nil {
-		d.Message += ", although its values.yaml lists it"
+		listed = ", although its values.yaml lists it"
 	}
+	d := diag.Errorf(ruleUnread, "no template of the chart reads `%s`%s", dotted(s.path), listed).AtKey(s.node)
 	// Globals are a convention across charts, and are often given to all alike.
 	if s.path[0] == "global" {
 		d.Severity = diag.Warning
 	}
-	if d = d.Suggest(s.key(), s.siblings); d.Replacement != "" {
-		return d
+	if diag.Nearest(s.key(), s.siblings) != "" {
+		return d.Suggest(s.key(), s.siblings)
 	}
 	var elsewhere []string
 	for _, path := range reads.Paths() {
@@ -138,5 +145,5 @@ func (r *release) unread(s suspect, reads *usage.Reads) diag.Diagnostic {
 	case len(elsewhere) > 0:
 		return d.Helpf("did you mean `%s`?", strings.Join(elsewhere[:min(len(elsewhere), 3)], "` or `"))
 	}
-	return d
+	return d.Helpf("remove it")
 }

@@ -113,7 +113,8 @@ func ambiguity(s setting, plain string, standard *tree.Node) (diag.Diagnostic, b
 	wantsBoolean := standard.Is(tree.Bool) || !standard.IsSet() && switchKey.MatchString(s.key())
 	switch {
 	case s.node.Is(tree.String) && oldBoolean && (wantsBoolean || !standard.IsSet() && len(plain) > 1):
-		d = diag.Warningf(rule, "`%s: %s` reaches the chart as text, and a template takes any text for true", s.key(), plain).
+		d = diag.Warningf(rule,
+			"`%s: %s` reaches the chart as text, and a template takes any text for true", s.key(), plain).
 			Helpf("write `%t`, or `%q` if you mean the text", meant, plain).Replace(strconv.FormatBool(meant))
 		if wantsBoolean {
 			d.Severity = diag.Error
@@ -121,19 +122,23 @@ func ambiguity(s setting, plain string, standard *tree.Node) (diag.Diagnostic, b
 	case s.node.Is(tree.String) && s.node.Text == "false" && standard.Is(tree.Bool):
 		d = diag.Warningf(rule, "`%s` is the text \"false\", and a template takes any text for true", s.key()).
 			Helpf("remove the quotes: `false`").Replace("false")
-	case s.node.Is(tree.String) && octal.MatchString(plain) && !standard.Is(tree.String) && strings.HasSuffix(strings.ToLower(s.key()), "mode"):
+	case s.node.Is(tree.String) && octal.MatchString(plain) &&
+		!standard.Is(tree.String) && strings.HasSuffix(strings.ToLower(s.key()), "mode"):
 		decimal, _ := strconv.ParseInt(plain, 8, 64)
 		d = diag.Warningf(rule, "`%s: %s` reaches the chart as text, not as an octal number", s.key(), plain).
-			Helpf("write `0o%s` or `%d`, or `%q` if you mean the text", plain[1:], decimal, plain).Replace("0o" + plain[1:])
+			Helpf("write `0o%s` or `%d`, or `%q` if you mean the text", plain[1:], decimal, plain).
+			Replace("0o" + plain[1:])
 	case isNumber(s.node) && plain != "" && asHelmPrints(s.node) != plain && !isNumber(standard):
-		d = diag.Warningf(rule, "`%s: %s` is a number, which a template prints as `%s`", s.key(), plain, asHelmPrints(s.node)).
+		d = diag.Warningf(rule,
+			"`%s: %s` is a number, which a template prints as `%s`", s.key(), plain, asHelmPrints(s.node)).
 			Helpf("quote it to keep the text: `%q`", plain).Replace(strconv.Quote(plain))
 		if versionKey.MatchString(s.key()) {
 			d.Severity = diag.Error
 			return d, true
 		}
 		// Any other number may well be meant as one.
-		return d, s.node.Is(tree.Float) && !slices.Contains(s.path, "limits") && !slices.Contains(s.path, "requests")
+		resource := slices.Contains(s.path, "limits") || slices.Contains(s.path, "requests")
+		return d, s.node.Is(tree.Float) && !resource
 	default:
 		return d, false
 	}
@@ -147,7 +152,8 @@ func (r *release) emptyMaps() diag.List {
 		kept := r.result.Values.Get(s.path...)
 		if s.node.Is(tree.Map) && kept.Is(tree.Map) && kept.Len() > 0 && r.defaults().Get(s.path...).Len() > 0 {
 			nulls := kept.Rewrite(func(string, *tree.Node) *tree.Node { return tree.NewNull(nil) })
-			found.Add(diag.Warningf("chart-value-keeps-defaults", "`%s: {}` changes nothing: Helm merges it with the chart's defaults", s.key()).
+			found.Add(diag.Warningf("chart-value-keeps-defaults",
+				"`%s: {}` changes nothing: Helm merges it with the chart's defaults", s.key()).
 				At(s.node).Helpf("only a null removes a default: `%s: %s`", s.key(), encode.Flow(nulls)))
 		}
 	}
@@ -157,7 +163,8 @@ func (r *release) emptyMaps() diag.List {
 func (r *release) schemaViolations() diag.List {
 	var found diag.List
 	for _, file := range r.result.Unchecked {
-		found.Add(diag.Notef("chart-schema-not-followed", "`%s` refers to other documents, which are not fetched; the rest of it is checked", r.inChart(file)).
+		found.Add(diag.Notef("chart-schema-not-followed",
+			"`%s` refers to other documents, which are not fetched; the rest of it is checked", r.inChart(file)).
 			At(r.Entry.Get("chart")).Helpf("nothing to do: Helm checks those parts when it installs"))
 	}
 	for _, v := range r.result.Violations {
@@ -169,7 +176,8 @@ func (r *release) schemaViolations() diag.List {
 			Helpf("change it under `%s`: Helm would not install the release", r.valuesPath())
 		switch written := r.Values.Get(v.Path...); {
 		case written != nil && v.Unknown:
-			d = d.AtKey(written).Helpf("remove it").Suggest(v.Path[len(v.Path)-1], r.defaults().Get(v.Path[:len(v.Path)-1]...).Keys())
+			parent, key := v.Path[:len(v.Path)-1], v.Path[len(v.Path)-1]
+			d = d.AtKey(written).Helpf("remove it").Suggest(key, r.defaults().Get(parent...).Keys())
 		case written.IsScalar():
 			d = d.At(written).Suggest(written.Text, v.Allowed)
 		default:
@@ -192,7 +200,9 @@ func (r *release) valueRules() diag.List {
 		view = view.With("settings", r.settingsView())
 	}
 	view = view.WithPath([]string{"chart", name}, profile)
-	return rules.Check(rules.Subject{Scope: "values", Version: r.cluster.Version, OS: r.OS, View: view, Anchor: r.Entry.Origin})
+	return rules.Check(rules.Subject{
+		Scope: "values", Version: r.cluster.Version, OS: r.OS, View: view, Anchor: r.Entry.Origin,
+	})
 }
 
 // settingsView groups the scalars by key, and says which operating system each is meant for.
@@ -209,7 +219,8 @@ func (r *release) settingsView() *tree.Node {
 		if os := cmp.Or(named, r.OS); os != "" && (r.OS == "" || os == r.OS) {
 			key := s.key()[strings.LastIndex(s.key(), "/")+1:]
 			entry := tree.NewMap(nil, tree.F("path", tree.NewString(path, nil)), tree.F("value", s.node),
-				tree.F("os", tree.NewString(string(os), nil)), tree.F("direct", tree.NewBool(named != "" || len(s.path) <= 2, nil)))
+				tree.F("os", tree.NewString(string(os), nil)),
+				tree.F("direct", tree.NewBool(named != "" || len(s.path) <= 2, nil)))
 			view = appendTo(view, key, entry)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/nodecfg/nodecfg/targets/helm"
 )
 
-// This file builds #WorkloadView of schema/view_workload.cue. A part is absent where it has nothing to say,
-// so that a sound pod costs few evaluations.
+// This file builds #WorkloadView of schema/view_workload.cue. A part is left out where there is nothing to
+// report: the rules that need it are then skipped, so a correct pod costs few evaluations.
 
 func text(value string) *tree.Node { return tree.NewString(value, nil) }
 
@@ -77,7 +77,7 @@ func (w *workload) podView() *tree.Node {
 	return view.With("set", set)
 }
 
-// placementView adds where the pod lands, as one for this operating system.
+// placementView adds where the pod lands, taking it for a pod of the given operating system.
 func (r *release) placementView(view *tree.Node, w *workload, os kube.OS) *tree.Node {
 	other := kube.Windows
 	if os == kube.Windows {
@@ -106,7 +106,8 @@ func (r *release) placementView(view *tree.Node, w *workload, os kube.OS) *tree.
 		return view.With("stray", stray.With("affinity", affinity))
 	case w.idle, both && others.Possible != nil && (w.Kind != "DaemonSet" || own.Selected == nil):
 	case own.Selected != nil && own.Possible == nil && own.Obstacles != nil:
-		return view.With("blocked", tree.NewMap(nil, tree.F("pools", pools(own.Selected)), tree.F("taints", taints(own.Obstacles)),
+		return view.With("blocked", tree.NewMap(nil,
+			tree.F("pools", pools(own.Selected)), tree.F("taints", taints(own.Obstacles)),
 			tree.F("workers", flag(len(r.cluster.Pools) > 1))))
 	case own.Selected == nil && others.Selected == nil:
 		return view.With("unmatched", tree.NewMap(nil, tree.F("affinity", affinity),
@@ -132,7 +133,8 @@ func taints(list []corev1.Taint) *tree.Node {
 	view := tree.NewList(nil)
 	for _, taint := range list {
 		view.Items = append(view.Items, tree.NewMap(nil, tree.F("text", text(taint.ToString())),
-			tree.F("key", text(taint.Key)), tree.F("value", text(taint.Value)), tree.F("effect", text(string(taint.Effect)))))
+			tree.F("key", text(taint.Key)), tree.F("value", text(taint.Value)),
+			tree.F("effect", text(string(taint.Effect)))))
 	}
 	return view
 }

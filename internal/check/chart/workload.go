@@ -32,7 +32,7 @@ var podPaths = map[string][]string{
 // workload is a rendered object that makes pods.
 type workload struct {
 	render.Object
-	// spec is the pod's spec. The path in each of its origins is a key of fields.
+	// spec is the pod's spec. fields holds each value in it, under the dotted path that the value's origin has.
 	spec   *tree.Node
 	fields map[string]setting
 	labels *tree.Node
@@ -40,8 +40,7 @@ type workload struct {
 	idle, hasToken bool
 	// placement is nil if the pod is invalid.
 	placement *placement.Placement
-	// found is in terms of the pod: a finding's Path is a key of fields, and its Replacement is what that field needs.
-	found diag.List
+	faults    []fault
 }
 
 // workloads checks each pod template of a render.
@@ -57,7 +56,12 @@ func (r *release) workloads(result *render.Result) []*workload {
 		if !pod.Get("spec").Is(tree.Map) {
 			continue
 		}
-		w := &workload{Object: object, fields: map[string]setting{}, labels: pod.Get("metadata", "labels"), idle: whole.Get("spec", "replicas").Str() == "0"}
+		w := &workload{
+			Object: object,
+			fields: map[string]setting{},
+			labels: pod.Get("metadata", "labels"),
+			idle:   whole.Get("spec", "replicas").Str() == "0",
+		}
 		w.spec = w.trace(pod.Get("spec"), nil)
 		w.hasToken = mountsToken(w.spec, result.Objects)
 		r.examine(w)
@@ -100,16 +104,20 @@ func mountsToken(spec *tree.Node, objects []render.Object) bool {
 // examine runs the workload rules, once for each operating system that the pod is meant for.
 func (r *release) examine(w *workload) {
 	var pod corev1.PodSpec
-	if w.found = r.decode(w, &pod); len(w.found) > 0 && w.found[0].Rule == ruleInvalid {
+	if w.faults = r.decode(w, &pod); len(w.faults) > 0 && w.faults[0].rule == ruleInvalid {
 		return
 	}
 	w.placement = r.fleet.Place(&pod)
 	view := w.podView()
 	for _, os := range w.meantFor() {
-		subject := rules.Subject{Scope: "workload", Version: r.cluster.Version, OS: os, View: r.placementView(view, w, os), Anchor: w.spec.Origin}
-		for _, d := range rules.Check(subject) {
-			if !slices.ContainsFunc(w.found, func(e diag.Diagnostic) bool { return e.Rule == d.Rule && e.Path == d.Path && e.Message == d.Message }) {
-				w.found.Add(d)
+		subject := rules.Subject{
+			Scope: "workload", Version: r.cluster.Version, OS: os,
+			View: r.placementView(view, w, os), Anchor: w.spec.Origin,
+		}
+		for _, hit := range rules.Hits(subject) {
+			f := w.faultOf(hit)
+			if !slices.ContainsFunc(w.faults, func(e fault) bool { return f.is(e) && f.problem == e.problem }) {
+				w.faults = append(w.faults, f)
 			}
 		}
 	}
@@ -139,7 +147,8 @@ func containers(spec *tree.Node) []*tree.Node {
 var windowsShell = regexp.MustCompile(`(?i)(^|[\\/])(powershell|pwsh|cmd)\.exe$`)
 
 func runsWindowsProgram(container *tree.Node) bool {
-	return windowsShell.MatchString(container.Get("command", "0").Str()) || strings.HasPrefix(container.Get("image").Str(), "mcr.microsoft.com/windows/")
+	return windowsShell.MatchString(container.Get("command", "0").Str()) ||
+		strings.HasPrefix(container.Get("image").Str(), "mcr.microsoft.com/windows/")
 }
 
 // meantFor takes a pod for a Linux one unless it says otherwise, or selects Windows machines alone.
@@ -156,28 +165,32 @@ func (w *workload) meantFor() []kube.OS {
 	return []kube.OS{kube.Linux}
 }
 
-// checkWorkloads puts the findings on the release's pods in terms of the spec.
+// checkWorkloads makes the findings for the faults of the release's pods.
+// allRead means that the chart reads every value of the spec.
 func (r *release) checkWorkloads(allRead bool) diag.List {
 	var found diag.List
 	workloads := r.workloads(r.result)
 	for _, w := range workloads {
-		for _, d := range w.found {
+		for _, f := range w.faults {
 			// A test runs only on `helm test`, and no install waits for it.
 			if strings.HasPrefix(w.Hook, "test") && !strings.Contains(w.Hook, ",") {
-				d.Severity = diag.Note
+				f.severity = diag.Note
 			}
-			d = r.attribute(d, w, workloads)
+			d := r.attribute(f, w, workloads)
 			// A malformed value is one mistake, however many pods get it.
-			if malformed := d.Rule == ruleInvalid || d.Rule == ruleUnknownField; !malformed ||
-				!slices.ContainsFunc(found, func(e diag.Diagnostic) bool { return e.Rule == d.Rule && e.Path == d.Path && e.Help == d.Help }) {
+			malformed := f.rule == ruleInvalid || f.rule == ruleUnknownField
+			repeats := func(e diag.Diagnostic) bool { return e.Rule == d.Rule && e.Path == d.Path && e.Help == d.Help }
+			if !malformed || !slices.ContainsFunc(found, repeats) {
 				found.Add(d)
 			}
 		}
 	}
 	servesOS := func(w *workload) bool { return w.placement == nil || slices.Contains(w.meantFor(), r.OS) }
 	if r.OS != "" && allRead && len(found) == 0 && len(workloads) > 0 && !slices.ContainsFunc(workloads, servesOS) {
-		found.Add(diag.Warningf("release-misses-its-os", "the release `%s` is for `%s`, but none of its pods is", r.Name, r.OS).
-			AtKey(cmp.Or(r.Variant, r.Entry)).Helpf("under `%s`, set the value by which the chart picks the system", r.valuesPath()))
+		found.Add(diag.Warningf("release-misses-its-os",
+			"the release `%s` is for `%s`, but none of its pods is", r.Name, r.OS).
+			AtKey(cmp.Or(r.Variant, r.Entry)).
+			Helpf("under `%s`, set the value by which the chart picks the system", r.valuesPath()))
 	}
 	return found
 }

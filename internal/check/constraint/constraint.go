@@ -10,6 +10,7 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/token"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
@@ -44,8 +45,8 @@ func Open(files source.FS, entry *tree.Node, given ...string) (*File, diag.List)
 	return &file, found
 }
 
-// runaways maps each file that passed its limits to the findings. An abandoned evaluation runs on,
-// so no other cluster, and no later keystroke, may start it again.
+// runaways maps each file that passed its limits to the findings. CUE cannot stop an evaluation, so
+// such a file is not evaluated again for another cluster, or at the next keystroke in an editor.
 var runaways sync.Map
 
 func (f *File) identity() [2]string { return [2]string{f.Name, f.Text} }
@@ -80,7 +81,7 @@ type Violation struct {
 	NumberForText bool
 }
 
-// Outcome is what a value came to.
+// Outcome is the result of checking one value.
 type Outcome struct {
 	Violations []Violation
 	// Fields lists each field that applied, optional ones too, so that a caller can find misspelt ones.
@@ -107,7 +108,7 @@ type checker struct {
 	outcome Outcome
 }
 
-// rounds bounds how often run looks again.
+// rounds bounds how often run evaluates the file for one value.
 const rounds = 4
 
 func (c *checker) run() {
@@ -208,10 +209,11 @@ func (c *checker) walk(path []string, value cue.Value, data *tree.Node) {
 			c.outcome.Fields = append(c.outcome.Fields, Field{below, origin})
 		}
 		_, hasDefault := child.Default()
+		optional := selector.ConstraintType() == cue.OptionalConstraint
 		switch {
 		case have != nil:
 			c.walk(below, child, have)
-		case selector.ConstraintType() == cue.OptionalConstraint || hasDefault && child.IncompleteKind() != cue.ListKind || c.reported(below):
+		case optional || hasDefault && child.IncompleteKind() != cue.ListKind || c.reported(below):
 		case child.IncompleteKind() == cue.StructKind:
 			c.walk(below, child, nil)
 		default:
@@ -249,7 +251,11 @@ func (c *checker) origin(value cue.Value, errs []errors.Error) *tree.Origin {
 	if position.Filename() != c.file.Name {
 		return nil
 	}
-	return &tree.Origin{File: c.file.Name, Value: tree.Span{Line: int32(position.Line()), Column: int32(position.Column()), Width: 1}}
+	return c.file.originAt(position)
+}
+
+func (f *File) originAt(at token.Pos) *tree.Origin {
+	return &tree.Origin{File: f.Name, Value: tree.Span{Line: int32(at.Line()), Column: int32(at.Column()), Width: 1}}
 }
 
 func pathKey(path []string) string { return tree.NewStrings(nil, path...).String() }

@@ -7,11 +7,10 @@ import (
 	"cuelang.org/go/cue/parser"
 
 	"github.com/nodecfg/nodecfg/internal/data/load"
-	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // References lists what the file reads of a top-level field, such as node.kubelet.maxPods, with each path's prefixes.
-// Evaluation cannot tell a misspelt one: to CUE it is a field that may yet come, and its `if` never applies.
+// Evaluation would not reveal a misspelt one: CUE takes it for a field that is not set yet, and skips its `if`.
 func (f *File) References(root string) (fields []Field) {
 	file, err := parser.ParseFile(f.Name, load.Text([]byte(f.Text)))
 	if err != nil {
@@ -30,7 +29,7 @@ func (f *File) References(root string) (fields []Field) {
 			if selector, ok := node.(*ast.SelectorExpr); ok {
 				at = selector.Sel.Pos()
 			}
-			fields = append(fields, Field{path, &tree.Origin{File: f.Name, Value: tree.Span{Line: int32(at.Line()), Column: int32(at.Column()), Width: 1}}})
+			fields = append(fields, Field{path, f.originAt(at)})
 		}
 		return true
 	}, nil)

@@ -18,7 +18,8 @@ var (
 	bound         = regexp.MustCompile(`^invalid value .*? \((?:out of bound|does not satisfy) (.*)\)`)
 	concrete      = regexp.MustCompile(`^(true|false|null|-?[\d.]+|"[^"]*")$`)
 	closed        = regexp.MustCompile(`^field not allowed`)
-	numberAndText = regexp.MustCompile(`\(mismatched types (string and (int|float|number)|(int|float|number) and string)\)`)
+	numberAndText = regexp.MustCompile(
+		`\(mismatched types (string and (int|float|number)|(int|float|number) and string)\)`)
 
 	// phrases put a bound, a type or a validator into words. The first match counts.
 	phrases = []struct {

@@ -35,7 +35,10 @@ func Check(ctx context.Context, built *build.Cluster, files source.FS) (found di
 		}
 		file, faults := constraint.Open(files, entry, root)
 		if found.Add(faults...); file != nil && len(built.Replays) > 0 {
-			p := policy{File: file, entry: entry, cluster: built.Replays[0], version: built.Spec.Get("kubernetes").From(), pools: pools}
+			p := policy{
+				File: file, entry: entry, cluster: built.Replays[0],
+				version: built.Spec.Get("kubernetes").From(), pools: pools,
+			}
 			p.reads = file.References(root)
 			found.Add(p.check()...)
 		}
@@ -48,7 +51,8 @@ type policy struct {
 	entry   *tree.Node
 	cluster *replay.Cluster
 	version *tree.Origin
-	// reads is what the policy refers to. One with a condition may leave some machines alone.
+	// reads is what the policy refers to. A policy whose constraints are all under an `if` may constrain
+	// no field of some machine, and still check something.
 	reads []constraint.Field
 	// pools holds each pool's place in the spec, for findings about values that nobody wrote.
 	pools map[string]*tree.Origin
@@ -110,30 +114,44 @@ func (p policy) mistakes(outcome constraint.Outcome, view *tree.Node) (found dia
 			continue
 		}
 		last := len(violation.Path) - 1
-		switch field := violation.Path[1:]; {
-		case violation.Closed && (len(field) == 1 || field[0] == "kubelet" && view.Get(field...).From().Written() == nil):
-			return diag.List{diag.Errorf("policy-invalid", "the policy `%s` closes `%s`, so it forbids even the fields that every machine has",
-				p.entry.Text, strings.Join(violation.Path[:last], ".")).At(p.entry).Helpf("end its definition with `...`, which allows the other fields")}
+		field := violation.Path[1:]
+		onEveryMachine := len(field) == 1 || field[0] == "kubelet" && view.Get(field...).From().Written() == nil
+		switch {
+		case violation.Closed && onEveryMachine:
+			return diag.List{diag.Errorf("policy-invalid",
+				"the policy `%s` closes `%s`, so it forbids even the fields that every machine has",
+				p.entry.Text, strings.Join(violation.Path[:last], ".")).
+				At(p.entry).Helpf("end its definition with `...`, which allows the other fields")}
 		case violation.NumberForText:
-			found.Add(diag.Errorf("policy-invalid", "`%s` is text to a policy, so a constraint on numbers can never hold", strings.Join(violation.Path, ".")).
-				AtOrigin(cmp.Or(violation.Origin, p.entry.Origin)).Helpf("list the texts that are fine, as in `\"1\" | \"2\"`, or give a pattern, as in `=~\"^[1-4]$\"`"))
+			found.Add(diag.Errorf("policy-invalid",
+				"`%s` is text to a policy, so a constraint on numbers can never hold",
+				strings.Join(violation.Path, ".")).
+				AtOrigin(cmp.Or(violation.Origin, p.entry.Origin)).
+				Helpf("list the texts that are fine, as in `\"1\" | \"2\"`, or give a pattern, as in `=~\"^[1-4]$\"`"))
 		}
 	}
 	constrains := slices.ContainsFunc(outcome.Fields, func(field constraint.Field) bool { return len(field.Path) > 1 })
 	if !constrains && len(outcome.Violations) == 0 && len(p.reads) == 0 {
-		return diag.List{diag.Errorf("policy-invalid", "the policy `%s` says nothing about `node`, so it checks nothing", p.entry.Text).
+		return diag.List{diag.Errorf("policy-invalid",
+			"the policy `%s` says nothing about `node`, so it checks nothing", p.entry.Text).
 			At(p.entry).Helpf("constrain a field below `node`, as in `node: kubelet: maxPods: <=200`")}
 	}
 	for _, field := range slices.Concat(outcome.Fields, p.reads) {
 		if len(field.Path) < 2 {
 			continue
 		}
-		parent, name := shape.Lookup("#PolicyNode").At(field.Path[1:len(field.Path)-1]...), field.Path[len(field.Path)-1]
+		last := len(field.Path) - 1
+		parent, name := shape.Lookup("#PolicyNode").At(field.Path[1:last]...), field.Path[last]
 		if parent == nil || parent.At(name) != nil {
 			continue
 		}
-		found.Add(diag.Errorf("policy-invalid", "a policy sees no `%s`", strings.Join(field.Path, ".")).AtOrigin(field.Origin).
-			Helpf("docs/guide/policies.md lists what it sees").Suggest(name, parent.FieldNames()).Replace(""))
+		// No replacement is offered, because the origin does not span the misspelt name.
+		help := "docs/guide/policies.md lists what it sees"
+		if nearest := diag.Nearest(name, parent.FieldNames()); nearest != "" {
+			help = "did you mean `" + nearest + "`?"
+		}
+		found.Add(diag.Errorf("policy-invalid", "a policy sees no `%s`", strings.Join(field.Path, ".")).
+			AtOrigin(field.Origin).Helpf("%s", help))
 	}
 	return found
 }
@@ -144,8 +162,10 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 		where = fmt.Sprintf("%s:%d", where, violation.Origin.Value.Line)
 	}
 	if len(violation.Path) < 2 || violation.Path[0] != root {
-		return diag.Errorf("policy-violation", "these nodes fail the check `%s` of the policy (%s)", strings.Join(violation.Path, "."), where).
-			AtOrigin(p.pools[node.Subject.Pool]).Helpf("%s", cmp.Or(violation.Reason, "change their settings, or the policy")).
+		return diag.Errorf("policy-violation", "these nodes fail the check `%s` of the policy (%s)",
+			strings.Join(violation.Path, "."), where).
+			AtOrigin(p.pools[node.Subject.Pool]).
+			Helpf("%s", cmp.Or(violation.Reason, "change their settings, or the policy")).
 			Relate(violation.Origin, "the policy's check")
 	}
 	field := violation.Path[1:]
@@ -157,15 +177,16 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 			state += " (" + reason.Reason + ")"
 		}
 	}
-	finding := diag.Errorf("policy-violation", "`%s` is %s, but by the policy (%s) it must %s", name, state, where, violation.Demand)
+	finding := diag.Errorf("policy-violation", "`%s` is %s, but by the policy (%s) it must %s",
+		name, state, where, violation.Demand)
 	help := "change it, or the policy"
 	if value.From().Written() != nil {
-		finding = finding.At(value).Replace(violation.Only)
+		finding = finding.At(value)
 	} else {
 		finding, help = finding.AtOrigin(p.pools[node.Subject.Pool]), "set it for these nodes, or change the policy"
 	}
-	if !value.From().InFile() {
-		finding.Replacement = ""
+	if value.From().InFile() {
+		finding = finding.Replace(violation.Only)
 	}
 	if violation.Reason != "" {
 		help += "; the policy says: " + violation.Reason

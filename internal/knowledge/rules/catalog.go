@@ -49,7 +49,7 @@ type input struct {
 	path     []string
 	readers  []string
 	optional bool
-	// listed puts the input in got.each, where it stands or falls alone.
+	// listed puts the input in got.each, so that the rule still runs on the others if this one is absent.
 	listed bool
 }
 
@@ -91,7 +91,8 @@ func IDs() []string {
 
 // Lookup returns the rule with this id, or nil.
 func Lookup(id string) *Rule {
-	if i, ok := slices.BinarySearchFunc(All(), id, func(r *Rule, id string) int { return strings.Compare(r.ID, id) }); ok {
+	byID := func(r *Rule, id string) int { return strings.Compare(r.ID, id) }
+	if i, ok := slices.BinarySearchFunc(All(), id, byID); ok {
 		return All()[i]
 	}
 	return nil
@@ -123,7 +124,10 @@ func readFile(syntax *ast.File) []*Rule {
 	return found
 }
 
-var literalFields = []string{"scope", "severity", "outcome", "summary", "upstream", "os", "since", "until", "mandatory", "needs", "wants", "each"}
+var literalFields = []string{
+	"scope", "severity", "outcome", "summary", "upstream", "os", "since", "until", "mandatory",
+	"needs", "wants", "each",
+}
 
 func readRule(definition *ast.Field, topic string, file *ruleFile) *Rule {
 	rule := &Rule{ID: cuefile.Label(definition), Topic: topic, file: file}
@@ -135,7 +139,8 @@ func readRule(definition *ast.Field, topic string, file *ruleFile) *Rule {
 			rule.body = append(rule.body, decl)
 		}
 	}
-	rule.Scope, rule.Summary, rule.Upstream = head.Get("scope").Str(), head.Get("summary").Str(), head.Get("upstream").Str()
+	rule.Scope, rule.Summary = head.Get("scope").Str(), head.Get("summary").Str()
+	rule.Upstream = head.Get("upstream").Str()
 	rule.Severity, rule.OS = diag.Severity(head.Get("severity").Str()), kube.OS(head.Get("os").Str())
 	rule.Mandatory = head.Get("mandatory").True()
 	rule.Outcome = head.Get("outcome").Str()
@@ -145,7 +150,10 @@ func readRule(definition *ast.Field, topic string, file *ruleFile) *Rule {
 	for _, list := range []string{"needs", "wants", "each"} {
 		for name, text := range head.Get(list).All() {
 			steps := strings.Split(strings.ReplaceAll(text.Text, " ", ""), "|")
-			rule.inputs = append(rule.inputs, input{name, strings.Split(steps[0], "."), steps[1:], list == "wants", list == "each"})
+			rule.inputs = append(rule.inputs, input{
+				name: name, path: strings.Split(steps[0], "."), readers: steps[1:],
+				optional: list == "wants", listed: list == "each",
+			})
 		}
 	}
 	return rule

@@ -40,21 +40,33 @@ func (s Subject) word(message string) string {
 
 // Check runs the rules of the subject's scope. It is safe for concurrent use.
 func Check(subject Subject) diag.List {
-	view := subject.View.With("kubernetes", versionView(subject.Version)).With("os", tree.NewString(string(subject.OS), nil))
 	var found diag.List
+	for _, hit := range Hits(subject) {
+		found.Add(hit.finding().Affecting(subject.Affects...))
+	}
+	return found
+}
+
+// Hits is [Check] for a caller that makes the findings itself, because its view is not of a file that the user wrote.
+func Hits(subject Subject) []Hit {
+	view := subject.View.
+		With("kubernetes", versionView(subject.Version)).
+		With("os", tree.NewString(string(subject.OS), nil))
+	var found []Hit
 	var key []byte
 	got := tree.NewMap(nil)
 	for _, rule := range loadCatalog().byScope[subject.Scope] {
-		if !rule.Span.Has(subject.Version.Table()) || rule.OS != "" && rule.OS != cmp.Or(subject.OS, kube.Linux) || !rule.gather(view, got) {
+		otherOS := rule.OS != "" && rule.OS != cmp.Or(subject.OS, kube.Linux)
+		if !rule.Span.Has(subject.Version.Table()) || otherOS || !rule.gather(view, got) {
 			continue
 		}
 		key = got.AppendJSON(key[:0])
 		hits, err := rule.hits(got, key)
 		if err != nil {
-			found.Add(failure(rule, subject, err))
+			found = append(found, failure(rule, subject, err))
 		}
 		for _, hit := range hits.List() {
-			found.Add(rule.finding(hit, got, subject))
+			found = append(found, rule.readHit(hit, got, subject))
 		}
 	}
 	return found
@@ -113,71 +125,3 @@ func (in input) read(view *tree.Node) *tree.Node {
 func isUnknown(node *tree.Node) bool { return node.Kind == tree.Unknown }
 
 func isWritten(node *tree.Node) bool { return node.Origin.Written() != nil }
-
-func (r *Rule) finding(hit, got *tree.Node, subject Subject) diag.Diagnostic {
-	found := diag.Diagnostic{
-		Rule:     r.ID,
-		Severity: cmp.Or(diag.Severity(hit.Get("severity").Str()), r.Severity),
-		Message:  subject.word(hit.Get("message").Str()),
-		Help:     hit.Get("help").Str(),
-		Subjects: subject.Affects,
-	}
-	if r.OS != "" && subject.OS == "" && found.Severity == diag.Error {
-		found.Severity = diag.Warning
-	}
-	found = found.Replace(hit.Get("fix").Str()).Suggest(hit.Get("suggest", "word").Str(), hit.Get("suggest", "among").Strings())
-
-	for _, related := range hit.Get("related").List() {
-		if other, exact := locate(got, pathOf(related)); exact {
-			found = found.Relate(other.Origin, related.Get("message").Str())
-		}
-	}
-	place, exact := locate(got, pathOf(hit))
-	if !exact {
-		found.Replacement = ""
-	}
-	switch {
-	case place == nil:
-		return found.AtOrigin(subject.Anchor)
-	case exact && hit.Get("key").True():
-		return found.AtKey(place)
-	}
-	return found.At(place)
-}
-
-// pathOf reads the `at` of a hit, which is one key or a list of them.
-func pathOf(hit *tree.Node) []string {
-	if at := hit.Get("at"); at.IsScalar() {
-		return []string{at.Text}
-	}
-	return hit.Get("at").Strings()
-}
-
-// locate finds the written value nearest to a path into got, and tells whether it is the value at that very path.
-func locate(got *tree.Node, path []string) (place *tree.Node, exact bool) {
-	if target := got.Get(path...); target != nil && len(path) > 0 {
-		if place = target.Find(isWritten); place != nil {
-			return pointable(place), place == target && place.Origin.InFile()
-		}
-	}
-	for end := len(path) - 1; end >= 0; end-- {
-		if place = got.Get(path[:end]...).Find(isWritten); place != nil {
-			return pointable(place), false
-		}
-	}
-	return nil, false
-}
-
-// pointable turns what a reader made of a scalar back into that scalar, so that the finding marks the value.
-func pointable(node *tree.Node) *tree.Node {
-	if text := node.Get("text"); text.IsScalar() && text.Origin == node.Origin {
-		return text
-	}
-	return node
-}
-
-// failure reports a rule that is itself at fault. The other rules still hold, so the run goes on.
-func failure(rule *Rule, subject Subject, err error) diag.Diagnostic {
-	return diag.Warningf("rule-failed", "the rule `%s` could not be evaluated, so its check is missing", rule.ID).
-		Helpf("this is a fault in nodecfg; please report it with this input (%v)", err).AtOrigin(subject.Anchor)
-}

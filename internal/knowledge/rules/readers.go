@@ -57,7 +57,8 @@ func parsing(parse parser) func(*tree.Node) *tree.Node {
 		return mapScalars(node, func(scalar *tree.Node) *tree.Node {
 			at := scalar.Origin
 			facts, ok := parse(scalar.Text, at)
-			result := tree.NewMap(at, tree.F("text", tree.NewString(scalar.Text, at)), tree.F("ok", tree.NewBool(ok, at)))
+			result := tree.NewMap(at,
+				tree.F("text", tree.NewString(scalar.Text, at)), tree.F("ok", tree.NewBool(ok, at)))
 			if ok {
 				result.Fields = append(result.Fields, facts...)
 			}
@@ -172,5 +173,8 @@ func readBoolean(text string, at *tree.Origin) ([]tree.Field, bool) {
 
 func readVersion(text string, at *tree.Origin) ([]tree.Field, bool) {
 	version, ok := kube.ParseVersion(text)
-	return []tree.Field{tree.F("minor", tree.NewInt(version.Minor, at)), tree.F("patch", tree.NewInt(version.Patch, at))}, ok
+	return []tree.Field{
+		tree.F("minor", tree.NewInt(version.Minor, at)),
+		tree.F("patch", tree.NewInt(version.Patch, at)),
+	}, ok
 }

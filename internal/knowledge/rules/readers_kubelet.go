@@ -28,7 +28,8 @@ func readThreshold(text string, at *tree.Origin) ([]tree.Field, bool) {
 		return append(facts, percent), ok
 	}
 	value, err := strconv.ParseFloat(strings.TrimRight(text, "%"), 32)
-	return []tree.Field{tree.F("value", tree.NewFloat(value, at)), percent}, err == nil && !math.IsInf(value, 0) && !math.IsNaN(value)
+	ok := err == nil && !math.IsInf(value, 0) && !math.IsNaN(value)
+	return []tree.Field{tree.F("value", tree.NewFloat(value, at)), percent}, ok
 }
 
 // noSuchCPU matches a number beyond any machine, whose range would take cpuset.Parse gigabytes to expand.

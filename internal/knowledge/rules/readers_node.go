@@ -12,7 +12,8 @@ import (
 // readKubeletLabel accepts the name of a label that a kubelet may give its own node.
 func readKubeletLabel(name string, _ *tree.Origin) ([]tree.Field, bool) {
 	domain, _, qualified := strings.Cut(name, "/")
-	reserved := qualified && (strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io"))
+	ownDomain := strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io")
+	reserved := qualified && ownDomain
 	return nil, !reserved || kubeletapis.IsKubeletLabel(name)
 }
 

@@ -14,7 +14,8 @@ func readPortRange(text string, at *tree.Origin) ([]tree.Field, bool) {
 	if err != nil || ports.Size == 0 {
 		return nil, false
 	}
-	return []tree.Field{tree.F("first", tree.NewInt(ports.Base, at)), tree.F("last", tree.NewInt(ports.Base+ports.Size-1, at))}, true
+	last := ports.Base + ports.Size - 1
+	return []tree.Field{tree.F("first", tree.NewInt(ports.Base, at)), tree.F("last", tree.NewInt(last, at))}, true
 }
 
 // readListenAddress parses an IP address with an optional port, as kube-proxy does.

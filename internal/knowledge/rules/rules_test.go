@@ -28,7 +28,8 @@ func TestFaultsFindWhatWouldSwitchARuleOff(t *testing.T) {
 		`needs: {a: "kubelet.memorySwap"}, hits: [if got.a.swapBehaviour != _|_ {}]`: "no got.a.swapBehaviour",
 		`needs: {a: "kubelet.memorySwap"}, hits: [if got.a.swapBehavior != _|_ {}]`:  "",
 	} {
-		if got := strings.Join(ruleFrom(t, body).Faults(), "; "); !strings.Contains(got, want) || (got == "") != (want == "") {
+		got := strings.Join(ruleFrom(t, body).Faults(), "; ")
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}

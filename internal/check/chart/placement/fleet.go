@@ -24,7 +24,8 @@ const (
 var (
 	osLabels   = []string{corev1.LabelOSStable, "beta.kubernetes.io/os"}
 	archLabels = []string{corev1.LabelArchStable, "beta.kubernetes.io/arch"}
-	// Others set labels in Kubernetes' own domains too, so that one on some nodes says nothing of the rest.
+	// Controllers also set labels in Kubernetes' own domains. So a node may have such a label
+	// although the spec gives it only to other nodes.
 	reservedLabel = regexp.MustCompile(`(^|\.)(kubernetes|k8s)\.io/`)
 	// A startup taint is lifted by an agent or a cloud controller once the node is ready.
 	startupTaint = regexp.MustCompile(`(?i)not-?ready$|uninitialized$|unregistered$|startup|^node\.kubernetes\.io/`)
@@ -71,9 +72,10 @@ func hasInvalidLayout(layer *tree.Node) bool {
 			return true
 		}
 	}
+	malformed := func(taint string) bool { return !taintEnd.MatchString(taint) }
 	return unknown(layer.Get("os")) || unknown(layer.Get("pools")) ||
 		layer.Get("labels").Find(unknown) != nil || layer.Get("taints").Find(unknown) != nil ||
-		slices.ContainsFunc(layer.Get("taints").Strings(), func(taint string) bool { return !taintEnd.MatchString(taint) })
+		slices.ContainsFunc(layer.Get("taints").Strings(), malformed)
 }
 
 var standardLabels = []string{corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelHostname, controlPlaneLabel}
@@ -84,7 +86,8 @@ func (f *Fleet) LabelKeys() []string {
 }
 
 func (f *Fleet) knows(key string) bool {
-	return f.labels[key] || key == nameField || slices.Contains(slices.Concat(standardLabels, osLabels, archLabels), key)
+	builtIn := slices.Concat(standardLabels, osLabels, archLabels)
+	return f.labels[key] || key == nameField || slices.Contains(builtIn, key)
 }
 
 // groupsBy returns one group for each distinct pool, set of taints and values of these labels.
@@ -115,12 +118,17 @@ func (f *Fleet) groupsBy(keys []string) []group {
 	return groups
 }
 
-// lastingTaints returns those that keep a pod away for good.
+// lastingTaints returns the taints that keep a pod away for good.
 func lastingTaints(machine *cluster.Machine) []corev1.Taint {
 	var taints []corev1.Taint
 	for _, node := range machine.Taints.List() {
-		taint := corev1.Taint{Key: node.Get("key").Str(), Value: node.Get("value").Str(), Effect: corev1.TaintEffect(node.Get("effect").Str())}
-		if (taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute) && !startupTaint.MatchString(taint.Key) {
+		taint := corev1.Taint{
+			Key:    node.Get("key").Str(),
+			Value:  node.Get("value").Str(),
+			Effect: corev1.TaintEffect(node.Get("effect").Str()),
+		}
+		repels := taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute
+		if repels && !startupTaint.MatchString(taint.Key) {
 			taints = append(taints, taint)
 		}
 	}
@@ -147,7 +155,8 @@ func (f *Fleet) label(machine *cluster.Machine, key string) label {
 		return label{present: yes, text: "amd64"} // the only one that Kubernetes supports there
 	case (key == corev1.LabelHostname || key == nameField) && machine.Name != nil:
 		return label{present: yes, text: machine.Name.Text}
-	case key == corev1.LabelHostname || key == nameField || slices.Contains(archLabels, key), key == corev1.LabelWindowsBuild && windows:
+	case key == corev1.LabelHostname || key == nameField || slices.Contains(archLabels, key),
+		key == corev1.LabelWindowsBuild && windows:
 		return label{present: yes, unknown: true}
 	case (key == controlPlaneLabel || key == noBalancerLabel) && machine.Pool.IsControlPlane():
 		return label{present: yes}

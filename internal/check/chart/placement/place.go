@@ -11,7 +11,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-// verdict is an answer that may hang on a label which the spec does not know. "And" is min, and "or" is max.
+// verdict is an answer that may depend on a label which the spec does not know. "And" is min, and "or" is max.
 type verdict uint8
 
 const (
@@ -27,7 +27,7 @@ func verdictOf(holds bool) verdict {
 	return no
 }
 
-// Reach is how a pod stands to the machines of one operating system.
+// Reach says which machines of one operating system a pod can be scheduled on.
 type Reach struct {
 	// Selected lists the pools that the pod's selectors may match, Possible those whose taints it also tolerates,
 	// and Certain those that it reaches whatever the labels that the spec does not know.
@@ -82,7 +82,7 @@ func (f *Fleet) Place(pod *corev1.PodSpec) *Placement {
 
 func (r *Reach) add(g group, selected verdict, obstacles []corev1.Taint) {
 	pool := g.machine.Pool
-	// Control planes come first, and are the last place to send a pod to.
+	// The control planes are visited first, but a worker's taints are the more useful ones to report.
 	firstWorker := slices.Equal(r.Selected, []string{cluster.ControlPlanePool}) && !pool.IsControlPlane()
 	if r.Selected == nil || firstWorker || len(obstacles) < len(r.Obstacles) {
 		r.Obstacles = obstacles
@@ -114,7 +114,9 @@ type term []corev1.NodeSelectorRequirement
 func requirements(pod *corev1.PodSpec) []term {
 	var always term
 	equal := func(key, value string) {
-		always = append(always, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}})
+		always = append(always, corev1.NodeSelectorRequirement{
+			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value},
+		})
 	}
 	for _, key := range slices.Sorted(maps.Keys(pod.NodeSelector)) {
 		equal(key, pod.NodeSelector[key])
@@ -122,7 +124,8 @@ func requirements(pod *corev1.PodSpec) []term {
 	if pod.NodeName != "" {
 		equal(nameField, pod.NodeName)
 	}
-	if pod.Affinity == nil || pod.Affinity.NodeAffinity == nil || pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+	if pod.Affinity == nil || pod.Affinity.NodeAffinity == nil ||
+		pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return []term{always}
 	}
 	var terms []term
@@ -145,9 +148,10 @@ func (f *Fleet) survey(terms []term, placement *Placement) []string {
 	for _, r := range slices.Concat(terms...) {
 		keys = append(keys, r.Key)
 		positive := r.Operator != corev1.NodeSelectorOpNotIn && r.Operator != corev1.NodeSelectorOpDoesNotExist
-		// An exclusion names one system by ruling out the other, so `NotIn [Windows]` names none.
+		// `NotIn [windows]` names Linux. A misspelt `NotIn [Windows]` rules nothing out, and so names neither.
 		for os, other := range map[kube.OS]kube.OS{kube.Linux: kube.Windows, kube.Windows: kube.Linux} {
-			if slices.Contains(osLabels, r.Key) && slices.Contains(r.Values, string(os)) == positive && (positive || slices.Contains(r.Values, string(other))) {
+			listed, otherListed := slices.Contains(r.Values, string(os)), slices.Contains(r.Values, string(other))
+			if slices.Contains(osLabels, r.Key) && listed == positive && (positive || otherListed) {
 				placement.On(os).Named = true
 			}
 		}
@@ -174,7 +178,8 @@ func (f *Fleet) selects(terms []term, g group) verdict {
 	return best
 }
 
-// matches takes it that an exclusion by an unknown label, such as one of Fargate nodes, leaves some machines.
+// matches tests one requirement. An exclusion by a label that the spec does not know, such as the one that
+// marks Fargate nodes, is assumed to let the machine through.
 func matches(r corev1.NodeSelectorRequirement, l label) verdict {
 	switch {
 	case r.Operator == corev1.NodeSelectorOpExists:
@@ -203,7 +208,7 @@ func compares(operator, have, bound string) bool {
 func untolerated(pod *corev1.PodSpec, taints []corev1.Taint) []corev1.Taint {
 	var left []corev1.Taint
 	for _, taint := range taints {
-		// A pod that names its node passes the scheduler by.
+		// A pod that names its node bypasses the scheduler, which is what enforces NoSchedule.
 		if pod.NodeName != "" && taint.Effect == corev1.TaintEffectNoSchedule {
 			continue
 		}

@@ -86,7 +86,8 @@ func parse(content []*archive.BufferedFile) (*Chart, error) {
 		plain: plain, guarded: clone(plain),
 	}
 	for _, wanted := range plain.Metadata.Dependencies {
-		if !slices.ContainsFunc(plain.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == wanted.Name }) {
+		isWanted := func(sub *helmchart.Chart) bool { return sub.Name() == wanted.Name }
+		if !slices.ContainsFunc(plain.Dependencies(), isWanted) {
 			c.Missing = append(c.Missing, wanted.Name)
 		}
 	}
@@ -166,7 +167,8 @@ func (c *Chart) Reads(values *tree.Node) *usage.Reads {
 			return false
 		})
 	}
-	return c.reads.get(strings.Join(snippets, "\x00"), func() *usage.Reads { return usage.Analyze(aliased(c.plain), snippets) })
+	analyze := func() *usage.Reads { return usage.Analyze(aliased(c.plain), snippets) }
+	return c.reads.get(strings.Join(snippets, "\x00"), analyze)
 }
 
 // toTree converts values that Helm decoded from JSON, so that they encode again without fail.

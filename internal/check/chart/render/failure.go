@@ -20,7 +20,8 @@ type Failure struct {
 	Refused bool
 	// NeedsCluster means that the chart asked about a live cluster first, so the real install may well succeed.
 	NeedsCluster bool
-	// OverLimit means that the chart passed a limit, and Unsupported that it does what only Helm may risk.
+	// OverLimit means that the chart passed a limit, and Unsupported that it does something
+	// which Helm allows but the sandbox cannot run safely.
 	OverLimit, Unsupported bool
 }
 
@@ -42,7 +43,7 @@ func explain(err error, box *sandbox, chart *helmchart.Chart) *Failure {
 	if cause := context.Cause(box.running); cause != nil {
 		failure.Reason, failure.Unsupported = cause.Error(), errors.Is(cause, errCycle)
 		failure.OverLimit = !failure.Unsupported
-		// Where a loop is when its time runs out is chance.
+		// The line that a loop has reached when its time runs out differs from run to run.
 		failure.File, _, _ = strings.Cut(failure.File, ":")
 		return failure
 	}
@@ -69,7 +70,9 @@ func asksForAPIs(chart *helmchart.Chart, template string) bool {
 			return bytes.Contains(file.Data, []byte(".APIVersions.Has"))
 		}
 	}
-	return slices.ContainsFunc(chart.Dependencies(), func(sub *helmchart.Chart) bool { return asksForAPIs(sub, template) })
+	return slices.ContainsFunc(chart.Dependencies(), func(sub *helmchart.Chart) bool {
+		return asksForAPIs(sub, template)
+	})
 }
 
 // rewordings turn the words of Go's libraries into those of YAML. They apply in order.
@@ -77,14 +80,21 @@ var rewordings = []struct {
 	pattern *regexp.Regexp
 	words   string
 }{
-	{regexp.MustCompile(`error (converting YAML to JSON|unmarshaling JSON|calling \w+): |while decoding JSON: |cannot unmarshal yaml document: |\b(json|validation): `), ""},
+	{regexp.MustCompile(`error (converting YAML to JSON|unmarshaling JSON|calling \w+): |` +
+		`while decoding JSON: |cannot unmarshal yaml document: |\b(json|validation): `), ""},
 	{regexp.MustCompile(`(^| )yaml: `), "$1"},
 	{regexp.MustCompile(`\.tgz\.d\b`), ".tgz"},
 	{regexp.MustCompile(`nil pointer evaluating .*\.(\w+)`), "the map that should hold `$1` is not set"},
 	{regexp.MustCompile(`can't evaluate field (\w+) in type .*`), "the value that should hold `$1` is not a map"},
-	{regexp.MustCompile(`wrong type for value; expected (.*); got interface \{\}|invalid value; expected (.*)`), "$1$2 is needed, but the value is not set"},
+	{
+		regexp.MustCompile(`wrong type for value; expected (.*); got interface \{\}|invalid value; expected (.*)`),
+		"$1$2 is needed, but the value is not set",
+	},
 	{regexp.MustCompile(`wrong type for value; expected (.*); got (.*)`), "$1 is needed, but the value is $2"},
-	{regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \w*\.*(\S+) of type (.*)`), "`$2` takes $3, not $1"},
+	{
+		regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \w*\.*(\S+) of type (.*)`),
+		"`$2` takes $3, not $1",
+	},
 	{regexp.MustCompile(`cannot unmarshal (\w+) into Go value of type .*`), "a map is needed, not $1"},
 	{regexp.MustCompile(`type mismatch on (\S+): .*`), "the values of the subchart `$1` must be a map"},
 	{regexp.MustCompile(`map\[string\](interface \{\}|string)|\bobject\b|\b(common\.Values|v\d\.\w+)\b`), "a map"},

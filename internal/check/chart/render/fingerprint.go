@@ -23,10 +23,12 @@ func Fingerprint(files source.FS, name string) string {
 	if err != nil || len(chart.Missing) > 0 {
 		return ""
 	}
-	content = slices.SortedFunc(slices.Values(content), func(a, b *archive.BufferedFile) int { return strings.Compare(a.Name, b.Name) })
+	byName := func(a, b *archive.BufferedFile) int { return strings.Compare(a.Name, b.Name) }
+	content = slices.SortedFunc(slices.Values(content), byName)
 	digest := sha256.New()
 	for _, file := range content {
-		digest.Write(fmt.Appendf(nil, "%q %x\n", file.Name, sha256.Sum256(bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n")))))
+		data := bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))
+		digest.Write(fmt.Appendf(nil, "%q %x\n", file.Name, sha256.Sum256(data)))
 	}
 	return fmt.Sprintf("%s (%.4x)", chart.Version, digest.Sum(nil))
 }

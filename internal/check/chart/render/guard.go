@@ -12,7 +12,8 @@ const (
 )
 
 // actionToken matches a comment, a quoted text, the end of an action, a word, or any other character.
-var actionToken = regexp.MustCompile(`^(?s:/\*.*?\*/|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`" + `|\s+-\}\}|\}\}|[\pL\pN_.$]+|\s+|.)`)
+var actionToken = regexp.MustCompile(`^(?s:/\*.*?\*/|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`" +
+	`|\s+-\}\}|\}\}|[\pL\pN_.$]+|\s+|.)`)
 
 // emptyBody matches a definition with nothing in it. That overrides no other definition, and must stay empty.
 var emptyBody = regexp.MustCompile(`^(\s|\{\{(- )?/\*([^*]|\*+[^*/])*\*+/( -)?\}\})*\{\{-?\s*end\s*-?\}\}`)

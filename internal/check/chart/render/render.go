@@ -63,7 +63,8 @@ func (c *Chart) Supports(version kube.Version) bool {
 
 func capabilities(version kube.Version) *common.Capabilities {
 	caps := common.DefaultCapabilities.Copy()
-	if parsed, err := common.ParseKubeVersion(fmt.Sprintf("v1.%d.%d%s", version.Minor, version.Patch, version.Suffix)); err == nil {
+	text := fmt.Sprintf("v1.%d.%d%s", version.Minor, version.Patch, version.Suffix)
+	if parsed, err := common.ParseKubeVersion(text); err == nil {
 		caps.KubeVersion = *parsed
 	}
 	return caps
@@ -100,7 +101,8 @@ func (c *Chart) render(release Release, valuesJSON []byte) *Result {
 		objects, err := split(inChart(name), files[name])
 		if err != nil {
 			result.Objects = nil
-			result.Failure = &Failure{File: inChart(name), Reason: "its output is not a valid manifest: " + PlainWords(err.Error())}
+			problem := "its output is not a valid manifest: " + PlainWords(err.Error())
+			result.Failure = &Failure{File: inChart(name), Reason: problem}
 			break
 		}
 		result.Objects = append(result.Objects, objects...)

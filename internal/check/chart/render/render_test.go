@@ -81,13 +81,15 @@ func TestGuardChangesNoOutput(t *testing.T) {
 		`{{ "}} range {{" }}{{ ` + "`tpl }}`" + ` }}{{/* range }} */}}{{ '"' }}{{ "\"}}" }}`,
 		`{{ tpl "{{ 1 }}" . }}{{tpl (print "{{ 2" " }}") .}}{{ . | tpl .Values.tpl | upper }}`,
 		`{{ (tpl (tpl "{{ \"{{ 3 }}\" }}" $) $) }}{{ tpl (dict "range" "a").range . -}}  b`,
-		`{{ $d := dict "a" 1 }}{{ merge $d (dict "a" 2 "b" $d.a) }}{{ mergeOverwrite $d (dict "a" 3) }}{{ set $d "c" (list 1) }}`,
+		`{{ $d := dict "a" 1 }}{{ merge $d (dict "a" 2 "b" $d.a) }}` +
+			`{{ mergeOverwrite $d (dict "a" 3) }}{{ set $d "c" (list 1) }}`,
 	} {
 		chart := withTemplate(t, "kind: A\ntext: |\n  <"+template+">")
 		guarded := chart.Render(release(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
 		unguarded := &Chart{guarded: chart.plain}
 		want := unguarded.Render(release(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
-		if guarded.Failure != nil || want.Failure != nil || !bytes.Equal(guarded.Objects[0].JSON, want.Objects[0].JSON) {
+		if guarded.Failure != nil || want.Failure != nil ||
+			!bytes.Equal(guarded.Objects[0].JSON, want.Objects[0].JSON) {
 			t.Errorf("%s\nguarded as %s\ngives %+v, not %+v", template, guard(template), guarded, want)
 		}
 	}
@@ -108,7 +110,8 @@ func TestRunawayTemplatesAreStopped(t *testing.T) {
 		`{{ $d := dict }}{{ merge $d (dict "a" $d) }}`:                                      "inside itself",
 	} {
 		failure := withTemplate(t, template).Render(release(`{"again": "{{ tpl .Values.again . }}"}`)).Failure
-		if failure == nil || !strings.Contains(failure.Reason, want) || !strings.HasPrefix(failure.File, "templates/a.yaml") {
+		if failure == nil || !strings.Contains(failure.Reason, want) ||
+			!strings.HasPrefix(failure.File, "templates/a.yaml") {
 			t.Errorf("%s: got %+v, want %q", template, failure, want)
 		}
 	}
@@ -116,12 +119,17 @@ func TestRunawayTemplatesAreStopped(t *testing.T) {
 
 func TestFailuresNameTheLineInPlainWords(t *testing.T) {
 	for template, want := range map[string]string{
-		"\n{{ .Values.text.b }}":                          "templates/a.yaml:2: at `.Values.text.b`, the value that should hold `b` is not a map",
-		"{{ range 1 -}}\n{{ upper $.Values.n }}{{ end }}": "templates/a.yaml:2: at `$.Values.n`, text is needed, but the value is a number",
-		"{{ tpl .Values.absent . }}":                      "templates/a.yaml:1: at `.Values.absent`, text is needed, but the value is not set",
-		"{{ nosuch }}":                                    `templates/a.yaml:1: function "nosuch" not defined`,
-		"kind: A\nmetadata: {name: 1}":                    "templates/a.yaml: its output is not a valid manifest: `Metadata.Name` takes text, not a number",
-		"just words":                                      "templates/a.yaml: its output is not a valid manifest: a map is needed, not text",
+		"\n{{ .Values.text.b }}": "templates/a.yaml:2: " +
+			"at `.Values.text.b`, the value that should hold `b` is not a map",
+		"{{ range 1 -}}\n{{ upper $.Values.n }}{{ end }}": "templates/a.yaml:2: " +
+			"at `$.Values.n`, text is needed, but the value is a number",
+		"{{ tpl .Values.absent . }}": "templates/a.yaml:1: " +
+			"at `.Values.absent`, text is needed, but the value is not set",
+		"{{ nosuch }}": `templates/a.yaml:1: function "nosuch" not defined`,
+		"kind: A\nmetadata: {name: 1}": "templates/a.yaml: " +
+			"its output is not a valid manifest: `Metadata.Name` takes text, not a number",
+		"just words": "templates/a.yaml: " +
+			"its output is not a valid manifest: a map is needed, not text",
 	} {
 		failure := withTemplate(t, template).Render(release(`{"text": "a", "n": 1}`)).Failure
 		if failure == nil || !strings.EqualFold(failure.File+": "+failure.Reason, want) {
@@ -136,39 +144,50 @@ text: {{ list (randAlphaNum 9) (randInt 0 999999) uuidv4 (now | date "2006-01-02
   (htpasswd "a" "b") (keys .Values) (getHostByName "localhost") | toJson }}`)
 	r := release(`{"a": 1, "b": 1, "c": 1, "d": 1, "e": 1, "f": 1}`)
 	first, second := chart.render(r, r.Values.AppendJSON(nil)), chart.render(r, r.Values.AppendJSON(nil))
-	if first.Failure != nil || !bytes.Equal(first.Objects[0].JSON, second.Objects[0].JSON) || !bytes.Contains(first.Objects[0].JSON, []byte(`"f"],""]`)) {
+	if first.Failure != nil || !bytes.Equal(first.Objects[0].JSON, second.Objects[0].JSON) ||
+		!bytes.Contains(first.Objects[0].JSON, []byte(`"f"],""]`)) {
 		t.Errorf("got %+v, then %+v", first, second)
 	}
 }
 
 func TestSchemaReferencesAreNotFetched(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the schema was fetched") }))
+	refuse := func(http.ResponseWriter, *http.Request) { t.Error("the schema was fetched") }
+	server := httptest.NewServer(http.HandlerFunc(refuse))
 	defer server.Close()
 	result := mustLoad(t, write(t, map[string]string{"Chart.yaml": chartFile, "values.schema.json": `{"properties": {
 		"a": {"$ref": "` + server.URL + `/a.json"}, "b": {"type": "string"}, "c": {"not": {"$ref": "other.json"}}}}`,
 	})).Render(release(`{"a": 1, "b": 1, "c": 1}`))
-	if len(result.Unchecked) != 1 || len(result.Violations) != 1 || !slices.Equal(result.Violations[0].Path, []string{"b"}) {
+	if len(result.Unchecked) != 1 || len(result.Violations) != 1 ||
+		!slices.Equal(result.Violations[0].Path, []string{"b"}) {
 		t.Errorf("got %+v", result)
 	}
 }
 
 func TestArchives(t *testing.T) {
-	sub := pack(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}", "templates/a.yaml": "kind: B"})
+	sub := pack(t, map[string]string{
+		"Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}", "templates/a.yaml": "kind: B",
+	})
 	whole := pack(t, map[string]string{"Chart.yaml": chartFile, "charts/db-1.0.0.tgz": sub})
-	objects := mustLoad(t, filepath.Join(write(t, map[string]string{"a.tgz": whole}), "a.tgz")).Render(release("{}")).Objects
+	packed := filepath.Join(write(t, map[string]string{"a.tgz": whole}), "a.tgz")
+	objects := mustLoad(t, packed).Render(release("{}")).Objects
 	if len(objects) != 1 || objects[0].Template != "charts/db/templates/a.yaml" {
 		t.Errorf("got %+v", objects)
 	}
 
 	large := pack(t, map[string]string{"Chart.yaml": chartFile, "zeros": strings.Repeat("0", maxBytes*6/10)})
 	for want, data := range map[string]string{
-		"damaged or cut short":             whole[:len(whole)/2],
-		"db.tgz: it is not a gzip archive": pack(t, map[string]string{"Chart.yaml": chartFile, "charts/db.tgz": "text"}),
-		"parent directory":                 pack(t, map[string]string{"../../a": ""}),
-		"Chart.yaml file is missing":       pack(t, map[string]string{"values.yaml": ""}),
-		"larger than 100 MiB":              pack(t, map[string]string{"Chart.yaml": chartFile, "charts/a.tgz": large, "charts/b.tgz": large}),
+		"damaged or cut short": whole[:len(whole)/2],
+		"db.tgz: it is not a gzip archive": pack(t, map[string]string{
+			"Chart.yaml": chartFile, "charts/db.tgz": "text",
+		}),
+		"parent directory":           pack(t, map[string]string{"../../a": ""}),
+		"Chart.yaml file is missing": pack(t, map[string]string{"values.yaml": ""}),
+		"larger than 100 MiB": pack(t, map[string]string{
+			"Chart.yaml": chartFile, "charts/a.tgz": large, "charts/b.tgz": large,
+		}),
 	} {
-		if _, err := Load(source.Disk{}, filepath.Join(write(t, map[string]string{"a.tgz": data}), "a.tgz")); err == nil || !strings.Contains(err.Error(), want) {
+		packed := filepath.Join(write(t, map[string]string{"a.tgz": data}), "a.tgz")
+		if _, err := Load(source.Disk{}, packed); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -190,7 +209,8 @@ func TestChartsAreKeptByContent(t *testing.T) {
 	if again := mustLoad(t, dir); again != first || again.Render(release("{}")) != first.Render(release("{}")) {
 		t.Error("the same content was loaded or rendered twice")
 	}
-	edited, err := Load(source.Overlay{FS: source.Disk{}, Files: map[string][]byte{filepath.Join(dir, "templates", "a.yaml"): []byte("kind: Edited")}}, dir)
+	unsaved := map[string][]byte{filepath.Join(dir, "templates", "a.yaml"): []byte("kind: Edited")}
+	edited, err := Load(source.Overlay{FS: source.Disk{}, Files: unsaved}, dir)
 	if err != nil || edited.Render(release("{}")).Objects[0].Kind != "Edited" {
 		t.Errorf("an unsaved edit was not seen: %v", err)
 	}

@@ -38,7 +38,8 @@ type sandbox struct {
 	lookedUp bool
 }
 
-// newSandbox seeds chance and the clock by the release, so that two releases do not get the same "random" names.
+// newSandbox seeds the random numbers and the clock by the release,
+// so that two releases do not get the same "random" names.
 func newSandbox(release string) *sandbox {
 	s := &sandbox{random: rand.New(rand.NewChaCha8(sha256.Sum256([]byte(release))))}
 	s.now = time.Date(2030, time.January, 1, 0, 0, s.random.IntN(1<<24), 0, time.UTC)

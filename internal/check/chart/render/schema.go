@@ -101,7 +101,8 @@ func (c *Chart) validate(chart *helmchart.Chart, values map[string]any, prefix [
 
 func (s *valuesSchema) violations(values map[string]any) []Violation {
 	if s.err != nil {
-		return []Violation{{Reason: "the schema itself is invalid: " + oneLine(strings.ReplaceAll(s.err.Error(), "file:///", ""))}}
+		problem := oneLine(strings.ReplaceAll(s.err.Error(), "file:///", ""))
+		return []Violation{{Reason: "the schema itself is invalid: " + problem}}
 	}
 	if s.compiled == nil {
 		return nil
@@ -118,7 +119,8 @@ func (s *valuesSchema) violations(values map[string]any) []Violation {
 }
 
 func (s *valuesSchema) flatten(failure *jsonschema.ValidationError) []Violation {
-	own := Violation{Path: failure.InstanceLocation, Reason: failure.ErrorKind.LocalizedString(message.NewPrinter(language.English))}
+	english := message.NewPrinter(language.English)
+	own := Violation{Path: failure.InstanceLocation, Reason: failure.ErrorKind.LocalizedString(english)}
 	var causes []Violation
 	for _, cause := range failure.Causes {
 		causes = append(causes, s.flatten(cause)...)
@@ -126,7 +128,8 @@ func (s *valuesSchema) flatten(failure *jsonschema.ValidationError) []Violation 
 	switch fault := failure.ErrorKind.(type) {
 	case *kind.AdditionalProperties:
 		for _, key := range fault.Properties {
-			causes = append(causes, Violation{Path: append(slices.Clip(own.Path), key), Unknown: true, Reason: "it has no such key"})
+			below := append(slices.Clip(own.Path), key)
+			causes = append(causes, Violation{Path: below, Unknown: true, Reason: "it has no such key"})
 		}
 	case *kind.Enum:
 		for _, allowed := range fault.Want {

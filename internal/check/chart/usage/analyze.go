@@ -43,7 +43,8 @@ func Analyze(chart *helmchart.Chart, snippets []string) *Reads {
 	}
 	for _, call := range a.computed {
 		for name, argument := range a.arguments {
-			if !slices.ContainsFunc(call.fragments, func(fragment string) bool { return !strings.Contains(name, fragment) }) {
+			missing := func(fragment string) bool { return !strings.Contains(name, fragment) }
+			if !slices.ContainsFunc(call.fragments, missing) {
 				a.flow(call.argument, argument)
 			}
 		}

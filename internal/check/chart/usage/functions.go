@@ -127,7 +127,8 @@ func (s *scope) include(name operand, argument *place) {
 // escape counts what a command puts into a map as read in full. A bare `$` or `.` is spared: it is how charts
 // hand their context on, and would hide every unread value.
 func (s *scope) escape(command *parse.CommandNode) {
-	if name := plainName(command.Args[0].String()); len(command.Args) < 3 || name != "set" && !strings.HasPrefix(name, "merge") {
+	name := plainName(command.Args[0].String())
+	if len(command.Args) < 3 || name != "set" && !strings.HasPrefix(name, "merge") {
 		return
 	}
 	for _, node := range command.Args[2:] {
