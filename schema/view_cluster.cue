@@ -25,7 +25,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// The controller manager's node-cidr-mask-size flags.
 	nodeMasks?: {[string]: int}
 	overlaps?: [...{pods: string, services: string}]
-	repeatedAddresses?: [...{address: string, owner: string}]
+	repeatedAddresses?: [...{address: string, owner: string, first: string}]
 	// Each of these gives the first address that has the fault, and the number of addresses that do.
 	addressesInRanges?: [...{address: string, count: int, of: "pods" | "services", range: string}]
 	addressOfOtherFamily?: {address: string, count: int}

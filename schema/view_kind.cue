@@ -41,8 +41,8 @@ package schema
 	ports?: [...{at: string, field: string, port: int}]
 	// The listen addresses that do not parse.
 	addresses?: [...{at: string}]
-	// other is the path of the field that took the port first.
-	portClashes?: [...{at: string, protocol: string, other: string}]
+	// other is the path of the field that took the port first, and first is its value.
+	portClashes?: [...{at: string, protocol: string, other: string, first: string}]
 	mounts?: [...{
 		at:             string
 		hostPath?:      string

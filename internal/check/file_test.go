@@ -19,7 +19,8 @@ import (
 const (
 	clusterHead = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
 	initHead    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"
-	joinHead    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ndiscovery: {file: {kubeConfigPath: /discovery.conf}}\n"
+	joinHead    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n" +
+		"discovery: {file: {kubeConfigPath: /discovery.conf}}\n"
 	kubeletHead = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 )
 
@@ -37,7 +38,8 @@ func TestCheck(t *testing.T) {
 		want []string
 	}{
 		"the file's version decides": {
-			clusterHead + "kubernetesVersion: v1.33.0\nencryptionAlgorithm: ECDSA-P384", []string{"4 error encryption-algorithm-unknown"},
+			clusterHead + "kubernetesVersion: v1.33.0\nencryptionAlgorithm: ECDSA-P384",
+			[]string{"4 error encryption-algorithm-unknown"},
 		},
 		"with no version, what some release takes is a warning": {
 			clusterHead + "featureGates: {EtcdLearnerMode: true}", []string{"3 warning kubeadm-gate-unknown"},
@@ -54,10 +56,12 @@ func TestCheck(t *testing.T) {
 			[]string{"2 error document-kind-unknown", "3 error cluster-path-not-absolute"},
 		},
 		"a header key in the wrong case is one fault": {
-			"apiversion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", []string{"2 error document-header-missing"},
+			"apiversion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration",
+			[]string{"2 error document-header-missing"},
 		},
 		"an unreadable document leaves the cluster unknown": {
-			initHead + "localAPIEndpoint: {advertiseAddress: \"2001:db8::1\"}\n---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: Config\nnetwork: {}",
+			initHead + "localAPIEndpoint: {advertiseAddress: \"2001:db8::1\"}\n---\n" +
+				"apiVersion: kubeadm.k8s.io/v1beta4\nkind: Config\nnetwork: {}",
 			[]string{"6 error document-kind-unknown"},
 		},
 		"a lone join file knows nothing of the cluster": {
@@ -100,7 +104,8 @@ func TestNoSecretIsQuoted(t *testing.T) {
 	const secret = "s3cr3t-value"
 	found := checkText(initHead+"bootstrapTokens: [{token: "+secret+"}]\ncertificateKey: "+secret+"\n---\n"+
 		"apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ncontrolPlane: {certificateKey: "+secret+"}\n"+
-		"discovery: {tlsBootstrapToken: "+secret+", bootstrapToken: {token: "+secret+"}, file: {kubeConfigPath: \"http://a:"+secret+"@example.com\"}}",
+		"discovery: {tlsBootstrapToken: "+secret+", bootstrapToken: {token: "+secret+"}, "+
+		"file: {kubeConfigPath: \"http://a:"+secret+"@example.com\"}}",
 		kube.Version{Minor: 34}, kube.Linux, false)
 	if found.Count(diag.Error) < 6 {
 		t.Errorf("too few errors: %v", found)

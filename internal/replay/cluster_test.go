@@ -38,8 +38,10 @@ func TestNamedVersion(t *testing.T) {
 }
 
 func TestEmptyTextTakesKubeadmsDefault(t *testing.T) {
-	config := replay.ClusterConfig(tree.MustJSON(`{"networking": {"serviceSubnet": "", "dnsDomain": "k8s.example.com"}}`, nil))
-	if want := tree.MustJSON(`{"serviceSubnet": "10.96.0.0/12", "dnsDomain": "k8s.example.com"}`, nil); !tree.Equal(config.Get("networking"), want) {
+	written := tree.MustJSON(`{"networking": {"serviceSubnet": "", "dnsDomain": "k8s.example.com"}}`, nil)
+	config := replay.ClusterConfig(written)
+	want := tree.MustJSON(`{"serviceSubnet": "10.96.0.0/12", "dnsDomain": "k8s.example.com"}`, nil)
+	if !tree.Equal(config.Get("networking"), want) {
 		t.Errorf("got %s", config.AppendJSON(nil))
 	}
 }

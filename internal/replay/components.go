@@ -27,7 +27,8 @@ func components(config *tree.Node, version kube.Version) []*Component {
 		for flag, values := range pod.Extra.All() {
 			pod.Flags = pod.Flags.With(flag, values.Over(pod.Flags.Get(flag)))
 		}
-		pod.Volumes = withVolumes(defaultVolumes(name, config, pod.Extra, version.Table()), settings.Get("extraVolumes"))
+		own := defaultVolumes(name, config, pod.Extra, version.Table())
+		pod.Volumes = withVolumes(own, settings.Get("extraVolumes"))
 		pods = append(pods, pod)
 	}
 	add(APIServer, config.Get("apiServer"))
@@ -45,7 +46,8 @@ func withVolumes(volumes []*tree.Node, extra *tree.Node) *tree.Node {
 	}
 	own := len(volumes)
 	for _, volume := range extra.List() {
-		if i := slices.IndexFunc(volumes[:own], func(v *tree.Node) bool { return tree.Equal(v.Get("name"), volume.Get("name")) }); i >= 0 {
+		sameName := func(v *tree.Node) bool { return tree.Equal(v.Get("name"), volume.Get("name")) }
+		if i := slices.IndexFunc(volumes[:own], sameName); i >= 0 {
 			volumes[i] = volume.Over(volumes[i])
 		} else {
 			volumes = append(volumes, volume)
@@ -61,7 +63,8 @@ func dashed(component string, flags *tree.Node) *tree.Node {
 			continue
 		}
 		if flag, ok := upstream.Flags(component)[strings.ReplaceAll(name, "_", "-")]; ok {
-			flags = flags.Without(name).With(flag.Name, tree.NewList(values.Origin, slices.Concat(flags.Get(flag.Name).List(), values.Items)...))
+			joined := slices.Concat(flags.Get(flag.Name).List(), values.Items)
+			flags = flags.Without(name).With(flag.Name, tree.NewList(values.Origin, joined...))
 		}
 	}
 	return flags

@@ -22,21 +22,27 @@ var ownFlags = map[string]string{
 		proxy-client-cert-file=@front-proxy-client.crt proxy-client-key-file=@front-proxy-client.key
 		requestheader-allowed-names=front-proxy-client requestheader-client-ca-file=@front-proxy-ca.crt
 		requestheader-extra-headers-prefix=X-Remote-Extra- requestheader-group-headers=X-Remote-Group
-		requestheader-username-headers=X-Remote-User service-account-key-file=@sa.pub service-account-signing-key-file=@sa.key
+		requestheader-username-headers=X-Remote-User service-account-key-file=@sa.pub
+		service-account-signing-key-file=@sa.key
 		tls-cert-file=@apiserver.crt tls-private-key-file=@apiserver.key`,
 	ControllerManager: `bind-address=127.0.0.1 leader-elect=true kubeconfig=/etc/kubernetes/controller-manager.conf
-		authentication-kubeconfig=/etc/kubernetes/controller-manager.conf authorization-kubeconfig=/etc/kubernetes/controller-manager.conf
-		client-ca-file=@ca.crt cluster-signing-cert-file=@ca.crt cluster-signing-key-file=@ca.key controllers=*,bootstrapsigner,tokencleaner
+		authentication-kubeconfig=/etc/kubernetes/controller-manager.conf
+		authorization-kubeconfig=/etc/kubernetes/controller-manager.conf
+		client-ca-file=@ca.crt cluster-signing-cert-file=@ca.crt cluster-signing-key-file=@ca.key
+		controllers=*,bootstrapsigner,tokencleaner
 		requestheader-client-ca-file=@front-proxy-ca.crt root-ca-file=@ca.crt service-account-private-key-file=@sa.key
 		use-service-account-credentials=true`,
 	Scheduler: `bind-address=127.0.0.1 leader-elect=true kubeconfig=/etc/kubernetes/scheduler.conf
-		authentication-kubeconfig=/etc/kubernetes/scheduler.conf authorization-kubeconfig=/etc/kubernetes/scheduler.conf`,
+		authentication-kubeconfig=/etc/kubernetes/scheduler.conf
+		authorization-kubeconfig=/etc/kubernetes/scheduler.conf`,
 	Etcd: `cert-file=@etcd/server.crt key-file=@etcd/server.key trusted-ca-file=@etcd/ca.crt client-cert-auth=true
-		peer-cert-file=@etcd/peer.crt peer-key-file=@etcd/peer.key peer-trusted-ca-file=@etcd/ca.crt peer-client-cert-auth=true
+		peer-cert-file=@etcd/peer.crt peer-key-file=@etcd/peer.key peer-trusted-ca-file=@etcd/ca.crt
+		peer-client-cert-auth=true
 		snapshot-count=10000`,
 }
 
-const localEtcdFlags = `etcd-cafile=@etcd/ca.crt etcd-certfile=@apiserver-etcd-client.crt etcd-keyfile=@apiserver-etcd-client.key`
+const localEtcdFlags = `etcd-cafile=@etcd/ca.crt etcd-certfile=@apiserver-etcd-client.crt ` +
+	`etcd-keyfile=@apiserver-etcd-client.key`
 
 // yieldsAuthorizationMode holds the minors in which kubeadm leaves out authorization-mode beside authorization-config.
 var yieldsAuthorizationMode = kube.Span{Since: 30}
@@ -46,8 +52,12 @@ var trustFolders = []struct {
 	path string
 	span kube.Span
 }{
-	{"/etc/ca-certificates", kube.Span{}}, {"/usr/share/ca-certificates", kube.Span{}}, {"/usr/local/share/ca-certificates", kube.Span{}},
-	{"/etc/pki", kube.Span{Until: 30}}, {"/etc/pki/ca-trust", kube.Span{Since: 31}}, {"/etc/pki/tls/certs", kube.Span{Since: 31}},
+	{"/etc/ca-certificates", kube.Span{}},
+	{"/usr/share/ca-certificates", kube.Span{}},
+	{"/usr/local/share/ca-certificates", kube.Span{}},
+	{"/etc/pki", kube.Span{Until: 30}},
+	{"/etc/pki/ca-trust", kube.Span{Since: 31}},
+	{"/etc/pki/tls/certs", kube.Span{Since: 31}},
 }
 
 // IfPresent is the origin of a volume that kubeadm mounts only on a machine that has its folder.
@@ -55,7 +65,7 @@ var IfPresent = tree.Default("kubeadm's default, if the machine has the folder")
 
 func preset(text string) *tree.Node { return tree.NewString(text, kubeadmDefault) }
 
-// following returns a text that kubeadm builds from a setting, which stands for the %.
+// following returns a value that kubeadm derives from a setting: pattern, with the setting in place of the %.
 func following(pattern string, setting *tree.Node) *tree.Node {
 	switch {
 	case !setting.IsScalar():
@@ -65,7 +75,8 @@ func following(pattern string, setting *tree.Node) *tree.Node {
 	case setting.Origin.Written() == nil:
 		return preset(strings.Replace(pattern, "%", setting.Text, 1))
 	}
-	return tree.NewString(strings.Replace(pattern, "%", setting.Text, 1), tree.Derived("kubeadm derives it", setting.Origin))
+	origin := tree.Derived("kubeadm derives it", setting.Origin)
+	return tree.NewString(strings.Replace(pattern, "%", setting.Text, 1), origin)
 }
 
 func certificate(config *tree.Node, file string) *tree.Node {
@@ -134,7 +145,8 @@ func defaultVolumes(component string, config, extra *tree.Node, minor int) (volu
 		if at.From() == IfPresent {
 			origin = IfPresent
 		}
-		volumes = append(volumes, tree.NewMap(origin, tree.F("name", preset(name)), tree.F("hostPath", at), tree.F("mountPath", at),
+		volumes = append(volumes, tree.NewMap(origin,
+			tree.F("name", preset(name)), tree.F("hostPath", at), tree.F("mountPath", at),
 			tree.F("pathType", preset(pathType)), tree.F("readOnly", tree.NewBool(readOnly, kubeadmDefault))))
 	}
 	if component == APIServer || component == ControllerManager {
@@ -154,7 +166,8 @@ func defaultVolumes(component string, config, extra *tree.Node, minor int) (volu
 	case ControllerManager:
 		mount("kubeconfig", preset("/etc/kubernetes/controller-manager.conf"), file, true)
 		plugins := following("%", Last(extra, "flex-volume-plugin-dir"))
-		mount("flexvolume-dir", cmp.Or(plugins, preset("/usr/libexec/kubernetes/kubelet-plugins/volume/exec")), folder, false)
+		mount("flexvolume-dir", cmp.Or(plugins, preset("/usr/libexec/kubernetes/kubelet-plugins/volume/exec")),
+			folder, false)
 	case Scheduler:
 		mount("kubeconfig", preset("/etc/kubernetes/scheduler.conf"), file, true)
 	case Etcd:
@@ -176,7 +189,8 @@ func externalEtcdFolders(external *tree.Node, volumes []*tree.Node) (folders []s
 	slices.Sort(wanted)
 	for _, dir := range wanted {
 		// kubeadm compares texts here, not path elements.
-		if dir != "." && !slices.ContainsFunc(covered, func(other string) bool { return strings.HasPrefix(dir, other) }) {
+		covers := func(other string) bool { return strings.HasPrefix(dir, other) }
+		if dir != "." && !slices.ContainsFunc(covered, covers) {
 			covered, folders = append(covered, dir), append(folders, dir)
 		}
 	}

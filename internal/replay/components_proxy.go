@@ -10,7 +10,8 @@ import (
 func (c *Cluster) proxy(document *tree.Node) *tree.Node {
 	proxy := upstream.ProxyDefaults(c.Version.Table())
 	if document != nil {
-		proxy = defaulted(shape.Lookup("#KubeProxyConfiguration"), proxy, tree.Merge(tree.NewMap(document.Origin), body(document)))
+		written := tree.Merge(tree.NewMap(document.Origin), body(document))
+		proxy = defaulted(shape.Lookup("#KubeProxyConfiguration"), proxy, written)
 	}
 	if written := proxy.Get("clusterCIDR"); written.Str() == "" && !written.Is(tree.Unknown) {
 		if pods := c.Config.Get("networking", "podSubnet"); pods.Str() != "" {

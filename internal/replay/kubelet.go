@@ -56,12 +56,13 @@ func canonicalReservations(reservations *tree.Node) *tree.Node {
 	canonical := *reservations
 	canonical.Items = nil
 	for _, item := range reservations.Items {
-		canonical.Items = append(canonical.Items, item.With("limits", item.Get("limits").Rewrite(func(_ string, size *tree.Node) *tree.Node {
+		limits := item.Get("limits").Rewrite(func(_ string, size *tree.Node) *tree.Node {
 			if quantity, err := shape.ParseQuantity(size.Str()); err == nil && strings.Contains(size.Text, ".") {
 				return tree.NewString(quantity.String(), size.Origin)
 			}
 			return size
-		})))
+		})
+		canonical.Items = append(canonical.Items, item.With("limits", limits))
 	}
 	return &canonical
 }
@@ -71,7 +72,8 @@ func onWindows(file *tree.Node) *tree.Node {
 	for _, field := range drivePrefixed {
 		if value := file.Get(field...); strings.HasPrefix(value.Str(), "/") {
 			text := "C:" + strings.ReplaceAll(value.Text, "/", `\`)
-			file = file.WithPath(field, tree.NewString(text, tree.Derived("kubeadm adds its drive on Windows", value.Origin)))
+			origin := tree.Derived("kubeadm adds its drive on Windows", value.Origin)
+			file = file.WithPath(field, tree.NewString(text, origin))
 		}
 	}
 	return file.With("resolvConf", noResolver.Over(file.Get("resolvConf")))

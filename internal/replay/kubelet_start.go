@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -14,7 +13,8 @@ import (
 
 var kubeletDefault = tree.Default("the kubelet's default")
 
-// resetByFlag replaces splitStream: the kubelet declares that flag anew after it reads its file, with false as the default.
+// resetByFlag replaces splitStream: the kubelet declares that flag anew after it reads its file,
+// with false as the default.
 var resetByFlag = tree.NewBool(false, tree.Default("the default of the kubelet's flag, which resets this field"))
 
 // gatedDefaults are filled in only while their gate is on.
@@ -23,8 +23,16 @@ var gatedDefaults = []struct {
 	path  []string
 	value *tree.Node
 }{
-	{"KubeletCrashLoopBackOffMax", []string{"crashLoopBackOff", "maxContainerRestartPeriod"}, tree.NewString("5m0s", kubeletDefault)},
-	{"KubeletEnsureSecretPulledImages", []string{"imagePullCredentialsVerificationPolicy"}, tree.NewString("NeverVerifyPreloadedImages", kubeletDefault)},
+	{
+		"KubeletCrashLoopBackOffMax",
+		[]string{"crashLoopBackOff", "maxContainerRestartPeriod"},
+		tree.NewString("5m0s", kubeletDefault),
+	},
+	{
+		"KubeletEnsureSecretPulledImages",
+		[]string{"imagePullCredentialsVerificationPolicy"},
+		tree.NewString("NeverVerifyPreloadedImages", kubeletDefault),
+	},
 }
 
 func kubeletType() *shape.Type { return shape.Lookup("#KubeletConfiguration") }
@@ -58,7 +66,8 @@ func RunKubelet(file, flags *tree.Node, version kube.Version, os kube.OS) *Kubel
 	return kubelet
 }
 
-// KubeletGate returns whether a gate is on, given the kubelet's featureGates. It is nil for a gate that the minor lacks.
+// KubeletGate returns whether a gate is on, given the kubelet's featureGates.
+// It is nil for a gate that the minor lacks.
 func KubeletGate(name string, written *tree.Node, minor int) *tree.Node {
 	state := upstream.Gates()[name].At(minor)
 	if !state.Exists {
@@ -124,7 +133,8 @@ func withDefaults(file, blank *tree.Node) *tree.Node {
 	}
 	if pulls, _ := file.Get("maxParallelImagePulls").Int(); pulls > 1 && file.Get("serializeImagePulls") == nil {
 		cause := file.Get("maxParallelImagePulls").Origin
-		effective = effective.With("serializeImagePulls", tree.NewBool(false, tree.Derived("the kubelet's default with parallel pulls", cause)))
+		origin := tree.Derived("the kubelet's default with parallel pulls", cause)
+		effective = effective.With("serializeImagePulls", tree.NewBool(false, origin))
 	}
 	for _, format := range []string{"json", "text"} {
 		if path := []string{"logging", "options", format, "splitStream"}; file.Get(path...).True() {
@@ -132,8 +142,10 @@ func withDefaults(file, blank *tree.Node) *tree.Node {
 		}
 	}
 	omitted := func(name string) bool { return file.Get(name) == nil || isZero(kubeletType().At(name), file.Get(name)) }
-	if update := file.Get("nodeStatusUpdateFrequency"); !omitted("nodeStatusUpdateFrequency") && omitted("nodeStatusReportFrequency") {
-		effective = effective.With("nodeStatusReportFrequency", update.At(tree.Derived("follows nodeStatusUpdateFrequency", update.Origin)))
+	update := file.Get("nodeStatusUpdateFrequency")
+	if !omitted("nodeStatusUpdateFrequency") && omitted("nodeStatusReportFrequency") {
+		origin := tree.Derived("follows nodeStatusUpdateFrequency", update.Origin)
+		effective = effective.With("nodeStatusReportFrequency", update.At(origin))
 	}
 	return effective
 }
@@ -165,23 +177,8 @@ func defaulted(t *shape.Type, defaults, written *tree.Node) *tree.Node {
 }
 
 func isZero(t *shape.Type, value *tree.Node) bool {
-	if duration, ok := Duration(t, value); ok {
+	if duration, ok := t.Duration(value); ok {
 		return duration == 0
 	}
 	return value.Kind == tree.String && value.Text == "" || value.Kind == tree.Int && value.Text == "0"
-}
-
-// Duration reads the value of a field that holds a duration, as text or as nanoseconds.
-func Duration(t *shape.Type, value *tree.Node) (time.Duration, bool) {
-	if t.Kind == shape.Union {
-		t = t.Options[0]
-	}
-	if t.Name != "#Duration" {
-		return 0, false
-	}
-	if nanoseconds, ok := value.Int(); ok {
-		return time.Duration(nanoseconds), true
-	}
-	duration, err := time.ParseDuration(value.Str())
-	return duration, err == nil
 }

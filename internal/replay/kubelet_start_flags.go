@@ -42,7 +42,7 @@ var flagSyntaxes = map[string]flagSyntax{
 	"logging.options.text.infoBufferSize": quantityFlag,
 }
 
-// FlagSettings reads those of the kubelet's flags that set a field.
+// FlagSettings parses the kubelet flags that correspond to a field of its configuration.
 func FlagSettings(flags *tree.Node, minor int) []FlagSetting {
 	var settings []FlagSetting
 	for name, values := range flags.All() {
@@ -94,7 +94,7 @@ func flagAsField(flag upstream.Flag, values []*tree.Node) (field, malformed *tre
 }
 
 func scalarAsField(t *shape.Type, value *tree.Node) *tree.Node {
-	_, isDuration := Duration(t, tree.NewString(value.Text, nil))
+	_, isDuration := t.Duration(tree.NewString(value.Text, nil))
 	switch {
 	case !value.IsScalar():
 		return value
@@ -105,7 +105,8 @@ func scalarAsField(t *shape.Type, value *tree.Node) *tree.Node {
 			return tree.NewBool(parsed, value.Origin)
 		}
 	case t.Kind == shape.Int:
-		if parsed, err := strconv.ParseInt(value.Text, 0, 64); err == nil && float64(parsed) >= t.Min && float64(parsed) <= t.Max {
+		parsed, err := strconv.ParseInt(value.Text, 0, 64)
+		if err == nil && float64(parsed) >= t.Min && float64(parsed) <= t.Max {
 			return tree.NewInt(parsed, value.Origin)
 		}
 	}
@@ -181,7 +182,8 @@ func reservedMemoryFlag(field, text *tree.Node) *tree.Node {
 				return nil
 			}
 		}
-		list.Items = append(list.Items, tree.NewMap(at, tree.F("numaNode", tree.NewInt(number, at)), tree.F("limits", limits)))
+		reservation := tree.NewMap(at, tree.F("numaNode", tree.NewInt(number, at)), tree.F("limits", limits))
+		list.Items = append(list.Items, reservation)
 	}
 	return list
 }
@@ -220,7 +222,9 @@ func vmoduleFlag(field, text *tree.Node) *tree.Node {
 		if err != nil {
 			return nil
 		}
-		list.Items = append(list.Items, tree.NewMap(at, tree.F("filePattern", tree.NewString(parts[1], at)), tree.F("verbosity", tree.NewInt(level, at))))
+		pattern := tree.F("filePattern", tree.NewString(parts[1], at))
+		verbosity := tree.F("verbosity", tree.NewInt(level, at))
+		list.Items = append(list.Items, tree.NewMap(at, pattern, verbosity))
 	}
 	return list
 }

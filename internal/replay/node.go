@@ -10,7 +10,8 @@ import (
 )
 
 // ControlPlaneTaints is what kubeadm gives a control plane whose configuration lists no taints.
-var ControlPlaneTaints = tree.MustJSON(`[{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}]`, kubeadmDefault)
+var ControlPlaneTaints = tree.MustJSON(
+	`[{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}]`, kubeadmDefault)
 
 // identityFlags differ from node to node without changing how the kubelet runs.
 var identityFlags = []string{"hostname-override", "node-ip", "node-labels"}

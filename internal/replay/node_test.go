@@ -16,9 +16,11 @@ func replayOne(version string, os kube.OS, config string) *replay.Node {
 }
 
 func TestRepeatedFlagsTakeKubeadmsOrder(t *testing.T) {
-	const config = `{"nodeRegistration": {"kubeletExtraArgs": [{"name": "max-pods", "value": "50"}, {"name": "max-pods", "value": "200"}]}}`
+	const config = `{"nodeRegistration": {"kubeletExtraArgs": [
+		{"name": "max-pods", "value": "50"}, {"name": "max-pods", "value": "200"}]}}`
 	for version, want := range map[string]string{
-		"1.31.14": "50", "1.32.11": "50", "1.32.12": "200", "1.33.8": "200", "1.34.3": "50", "1.35.0": "50", "1.35": "200", "1.36.0": "200",
+		"1.31.14": "50", "1.32.11": "50", "1.32.12": "200", "1.33.8": "200",
+		"1.34.3": "50", "1.35.0": "50", "1.35": "200", "1.36.0": "200",
 	} {
 		if got := replayOne(version, kube.Linux, config).Kubelet.Effective.Get("maxPods").Str(); got != want {
 			t.Errorf("on %s, maxPods is %s, want %s", version, got, want)
@@ -65,10 +67,12 @@ func TestOnlyAnAbsentListKeepsTheControlPlaneTaint(t *testing.T) {
 }
 
 func TestBothFormsOfFlagsAgree(t *testing.T) {
-	asMap := replayOne("1.34.3", kube.Linux, `{"nodeRegistration": {"kubeletExtraArgs": {"v": "2", "node-ip": "192.0.2.1,2001:db8::1"}}}`)
+	asMap := replayOne("1.34.3", kube.Linux,
+		`{"nodeRegistration": {"kubeletExtraArgs": {"v": "2", "node-ip": "192.0.2.1,2001:db8::1"}}}`)
 	asList := replayOne("1.34.3", kube.Linux, `{"nodeRegistration": {"kubeletExtraArgs": [
 		{"name": "v", "value": "2"}, {"name": "node-ip", "value": "192.0.2.1,2001:db8::1"}]}}`)
-	if !tree.Equal(asMap.Flags, asList.Flags) || !slices.Equal(asMap.Addresses.Strings(), []string{"192.0.2.1", "2001:db8::1"}) {
+	addresses := []string{"192.0.2.1", "2001:db8::1"}
+	if !tree.Equal(asMap.Flags, asList.Flags) || !slices.Equal(asMap.Addresses.Strings(), addresses) {
 		t.Errorf("got %s and %s", asMap.Flags.AppendJSON(nil), asList.Flags.AppendJSON(nil))
 	}
 }

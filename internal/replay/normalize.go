@@ -76,7 +76,9 @@ func nameOrigin(name, value *tree.Node) *tree.Origin {
 // keepsFlagOrder gives, by minor, the first patch release of kubeadm that does not sort a repeated flag's values.
 // Every release after the last of these minors keeps their order. 1.34.3 sorts; that 1.34.4 does not is assumed
 // from the backports to its neighbours.
-var keepsFlagOrder = []kube.Version{{Minor: 32, Patch: 12}, {Minor: 33, Patch: 8}, {Minor: 34, Patch: 4}, {Minor: 35, Patch: 1}}
+var keepsFlagOrder = []kube.Version{
+	{Minor: 32, Patch: 12}, {Minor: 33, Patch: 8}, {Minor: 34, Patch: 4}, {Minor: 35, Patch: 1},
+}
 
 // AsPassed puts the values of each flag of a FlagMap in the order in which kubeadm passes them.
 func AsPassed(flags *tree.Node, version kube.Version) *tree.Node {

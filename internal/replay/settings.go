@@ -23,7 +23,12 @@ func (n *Node) Settings() *tree.Node {
 		tree.F("kubelet", n.Kubelet.Effective))
 }
 
-var specNames = map[string]string{"kube-apiserver": "apiServer", "kube-controller-manager": "controllerManager", "kube-scheduler": "scheduler", "etcd": "etcd"}
+var specNames = map[string]string{
+	"kube-apiserver":          "apiServer",
+	"kube-controller-manager": "controllerManager",
+	"kube-scheduler":          "scheduler",
+	"etcd":                    "etcd",
+}
 
 // ComponentFlags returns the flags of each static pod, as apiServer.extraArgs and so on.
 func (c *Cluster) ComponentFlags() *tree.Node {

@@ -249,6 +249,7 @@ rules: "flags-conflict": {
 			if isOwn && got.patched == "maybe" {severity: "warning"}
 			message: "`\(names[0])` cannot be used with `\(row.other)`" + [if isOwn {", which kubeadm sets"}, ""][0] + "; \(exits)"
 			help: row.help
+			related: [{at: ["given", row.other], message: "the other flag is set here"}]
 		}]
 }
 

@@ -119,6 +119,7 @@ rules: "document-repeated": {
 		at: "kind"
 		message: "this is a second `\(got.kind)`; " + [if len(got.commands) > 0 {"kubeadm would refuse the file"}, "only the first is read"][0]
 		help: "merge it into the one at line \(got.line), or give it a file of its own"
+		related: [{at: "line", message: "the first one is here"}]
 	}]
 }
 

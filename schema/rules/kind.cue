@@ -235,6 +235,7 @@ rules: "kind-port-taken": {
 		at: ["clashes", i, "at"]
 		message: "`hostPort` \(clash.at)/\(clash.protocol) is already taken by `\(clash.other)`; kind could not create the node"
 		help:    "choose another `hostPort` or `listenAddress` in `extraPortMappings`"
+		related: [{at: ["clashes", i, "first"], message: "the port is first taken here"}]
 	}]
 }
 

@@ -150,6 +150,7 @@ rules: "cpu-policy-options-conflict": {
 			at: ["options", pair[0]]
 			message: "`cpuManagerPolicyOptions` cannot have both `\(pair[0])` and `\(pair[1])`; the kubelet would exit at start"
 			help:    "remove one of them"
+			related: [{at: ["options", pair[1]], message: "the other option is set here"}]
 		},
 		if list.Contains(on, "align-by-socket") && (*got.topology | "") == "single-numa-node" {
 			at: ["options", "align-by-socket"]

@@ -47,6 +47,7 @@ rules: "kubelet-ports-collide": {
 			at:      pair[0]
 			message: "`\(pair[0])` and `\(pair[1])` are both \(got[pair[0]]); one of the two servers could not listen"
 			help:    "give each its own port; the usual ones are 10250 for `port`, 10248 for `healthzPort` and 0 for `readOnlyPort`"
+			related: [{at: pair[1], message: "the other port is set here"}]
 		}]
 }
 

@@ -74,6 +74,7 @@ rules: "ranges-overlap": {
 	hits: [for i, pair in got.overlaps {
 		at: ["overlaps", i, "pods"]
 		help: "choose ranges that share no address"
+		related: [{at: ["overlaps", i, "services"], message: "the service range is set here"}]
 		if pair.pods.bits >= pair.services.bits {
 			message: "`\(Ranges.pods)` (\(pair.pods.text)) lies within `\(Ranges.services)` (\(pair.services.text)), so pods have no addresses of their own"
 		}

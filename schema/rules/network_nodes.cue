@@ -179,6 +179,7 @@ rules: "node-address-repeated": {
 		at: ["repeats", i, "address"]
 		message: "the address `\(repeat.address)` is also that of \(repeat.owner)"
 		help:    "give each node its own address"
+		related: [{at: ["repeats", i, "first"], message: "the address is first used here"}]
 	}]
 }
 

@@ -66,6 +66,7 @@ rules: "node-name-overridden": {
 		at:      "override"
 		message: "`hostname-override` makes the kubelet register as `\(got.override)`, while kubeadm sets up and waits for the node `\(got.name)`"
 		help:    "remove `hostname-override`: kubeadm passes the node's name itself"
+		related: [{at: "name", message: "the node is named here"}]
 	}]
 }
 
@@ -154,6 +155,7 @@ rules: "cri-socket-overridden": {
 		at: ["flag", last]
 		message: "`container-runtime-endpoint` gives the kubelet `\(got.flag[last])`, while kubeadm checks and pulls images with `\(got.socket)`"
 		help:    "remove the flag, and name the runtime in `criSocket` alone"
+		related: [{at: "socket", message: "kubeadm's socket is set here"}]
 	}]
 }
 

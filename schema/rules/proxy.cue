@@ -138,6 +138,7 @@ rules: "proxy-ports-collide": {
 			at:      "metrics"
 			message: "`metricsBindAddress` and `healthzBindAddress` both use port \(port); one of the two servers would not start"
 			help:    "use 10249 for metrics and 10256 for health"
+			related: [{at: "health", message: "the health server's address is set here"}]
 		}]
 }
 

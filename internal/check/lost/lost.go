@@ -1,4 +1,4 @@
-// Package lost compares what a spec wants with what the replay says the machines will run.
+// Package lost finds the kubelet settings, of a spec or a hand-written file, that the kubelet would not run with.
 package lost
 
 import (
@@ -59,19 +59,23 @@ func Settings(c *cluster.Cluster, replayed *replay.Cluster) (found diag.List) {
 }
 
 func compare(wanted, effective *tree.Node) (found diag.List) {
-	for path, want := range wanted.Leaves() {
-		got := effective.Get(path...)
+	isUnknown := func(n *tree.Node) bool { return n.Kind == tree.Unknown }
+	for _, loss := range losses(wanted.Leaves(), effective) {
+		path, want, got := loss.Path, loss.Want, loss.Got
 		removesSignal := want.Is(tree.Null) && len(path) == 2 && path[0] == "evictionHard"
 		switch {
-		case tree.NewList(nil, want, effective.Get(path[0])).Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil:
+		case tree.NewList(nil, want, effective.Get(path[0])).Find(isUnknown) != nil:
 		case removesSignal && got != nil:
-			found.Add(diag.Errorf("setting-lost", "the signal `%s` is removed here, but the kubelet would run with it", path[1]).At(want).
+			found.Add(diag.Errorf("setting-lost",
+				"the signal `%s` is removed here, but the kubelet would run with it", path[1]).At(want).
 				Helpf("set it to `0%%`, which switches it off"))
-		case !want.IsSet() || want.Is(tree.Map) || tree.Equal(want, got):
-		case got != nil && !got.Origin.InFile() && got.Origin.Written() == want.Origin: // only respelt, as a Windows path is
-		case path[0] == "enforceNodeAllocatable" && want.String() == `["none"]` && got.Len() == 0: // means the same
+		case !want.IsSet() || want.Is(tree.Map):
+		case got != nil && !got.Origin.InFile() && got.Origin.Written() == want.Origin:
+			// The value was only spelt anew, as kubeadm does with a Windows path.
+		case path[0] == "enforceNodeAllocatable" && want.String() == `["none"]` && got.Len() == 0:
+			// An empty list means the same as [none].
 		default:
-			found.Add(lostSetting(strings.Join(path, "."), want, got, effective.Get(path[0])))
+			found.Add(lostSetting(loss.Name(), want, got, effective.Get(path[0])))
 		}
 	}
 	return found
@@ -82,13 +86,15 @@ func lostSetting(name string, want, got, field *tree.Node) diag.Diagnostic {
 	if got != nil {
 		runs, cause = "with `"+encode.Flow(got)+"`", got.Origin
 	}
-	finding := diag.Errorf("setting-lost", "`%s` is `%s` here, but the kubelet would run %s", name, encode.Flow(want), runs).At(want)
+	finding := diag.Errorf("setting-lost",
+		"`%s` is `%s` here, but the kubelet would run %s", name, encode.Flow(want), runs).At(want)
 	switch {
 	case cause.InFile():
 		return finding.Helpf("`%s` (line %d) wins over it: remove one of them", cause.Path, cause.Value.Line).
 			Relate(cause, "this wins over it")
 	case want.Str() == "" || strings.Trim(want.Str(), "0hms") == "":
-		return finding.Helpf("the kubelet takes an empty or zero value for an omitted one: give another value, or remove it")
+		return finding.Helpf("the kubelet takes an empty or zero value for an omitted one: " +
+			"give another value, or remove it")
 	case cause != nil:
 		return finding.Helpf("that is %s; remove the setting", cause.Reason)
 	}
@@ -106,13 +112,15 @@ func Decodable(replayed *replay.Cluster) error {
 			continue
 		}
 		seen[file] = true
-		// A field that the type lacks is there on purpose: the release is newer, or the spec ignores the finding.
+		// Allow a field that the Go type lacks if the release is newer than the type, or the spec ignores that
+		// finding.
 		decode := yaml.UnmarshalStrict
 		if _, strangers := shape.Lookup("#KubeletConfiguration").Check(file, newest); hasForeignField(strangers) {
 			decode = yaml.Unmarshal
 		}
 		if err := decode(encode.YAML(file), &v1beta1.KubeletConfiguration{}); err != nil {
-			return fmt.Errorf("a fault in nodecfg: the kubelet could not read the configuration of %s: %w", node.Subject, err)
+			return fmt.Errorf("a fault in nodecfg: the kubelet could not read the configuration of %s: %w",
+				node.Subject, err)
 		}
 	}
 	return nil

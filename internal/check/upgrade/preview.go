@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
@@ -48,10 +47,12 @@ type preview struct {
 func (p *preview) path() {
 	switch {
 	case p.to.Minor < p.from.Minor:
-		p.found.Add(diag.Warningf("upgrade-path-unsupported", "going from 1.%d to 1.%d is a downgrade, which Kubernetes does not support", p.from.Minor, p.to.Minor).
+		p.found.Add(diag.Warningf("upgrade-path-unsupported",
+			"going from 1.%d to 1.%d is a downgrade, which Kubernetes does not support", p.from.Minor, p.to.Minor).
 			Helpf("create a new cluster, or preview one cluster with `--env`"))
 	case p.to.Minor > p.from.Minor+1:
-		p.found.Add(diag.Warningf("upgrade-path-unsupported", "going from 1.%d to 1.%d skips a minor release, which kubeadm refuses", p.from.Minor, p.to.Minor).
+		p.found.Add(diag.Warningf("upgrade-path-unsupported",
+			"going from 1.%d to 1.%d skips a minor release, which kubeadm refuses", p.from.Minor, p.to.Minor).
 			Helpf("upgrade one minor at a time, to 1.%d first", p.from.Minor+1))
 	}
 }
@@ -67,26 +68,25 @@ func (p *preview) proxyDefaults(c *replay.Cluster) {
 	p.compare("kube-proxy's", "kubeProxy", upstream.ProxyDefaults(p.from.Table()), c.Proxy, nil)
 }
 
-// compare notes each value that nobody wrote and that both releases have, but differently.
+// compare adds a note for each setting that the user left at its default, if that default changes.
 func (p *preview) compare(owner, key string, before, after *tree.Node, affects []diag.Subject) {
+	config := shape.Lookup("#Spec").At(key)
 	for path, value := range after.Leaves() {
 		old := before.Get(path...)
 		newSignal := old == nil && path[0] == "evictionHard"
-		if value.Origin.Written() != nil || !value.IsSet() || tree.Equal(old, value) || old == nil && !newSignal {
+		same := shape.Same(config.At(path...), old, value)
+		if value.Origin.Written() != nil || !value.IsSet() || same || old == nil && !newSignal {
 			continue
 		}
 		if value.Origin != nil && !strings.HasPrefix(value.Origin.Reason, owner) {
-			continue
-		}
-		// Before 1.28, logging.flushFrequency is a number of nanoseconds.
-		if duration, err := time.ParseDuration(value.Str()); err == nil && old.Str() == strconv.FormatInt(int64(duration), 10) {
 			continue
 		}
 		name, was := strings.Join(path, "."), "none"
 		if old != nil {
 			was = "`" + encode.Flow(old) + "`"
 		}
-		p.found.Add(diag.Notef("upgrade-changes-default", "%s default for `%s` changes from %s to `%s`", owner, name, was, encode.Flow(value)).
+		p.found.Add(diag.Notef("upgrade-changes-default",
+			"%s default for `%s` changes from %s to `%s`", owner, name, was, encode.Flow(value)).
 			Helpf("to keep the old behaviour, set it under `%s`", key).Affecting(affects...))
 	}
 }
@@ -103,7 +103,8 @@ func (p *preview) gateDefaults(set *tree.Node) {
 	for on, word := range map[bool]string{true: "on", false: "off"} {
 		if names := switched[on]; len(names) > 0 {
 			message := fmt.Sprintf("these feature gates switch %s by default: %s", word, strings.Join(names, ", "))
-			p.found.Add(diag.Notef("upgrade-changes-default", "%s", message).Helpf("to keep the old behaviour of one that is not locked, set it under `featureGates`"))
+			p.found.Add(diag.Notef("upgrade-changes-default", "%s", message).
+				Helpf("to keep the old behaviour of one that is not locked, set it under `featureGates`"))
 		}
 	}
 }

@@ -61,7 +61,8 @@ func flagsOf(c *replay.Cluster, name string) *tree.Node {
 // dnsService describes the CoreDNS that kubeadm installs, if it does.
 func dnsService(c *replay.Cluster) *tree.Node {
 	skipped := initConfig(c).Get("skipPhases").Strings()
-	if c.Config.Get("dns", "disabled").True() || slices.Contains(skipped, "addon") || slices.Contains(skipped, "addon/coredns") {
+	skipsDNS := slices.Contains(skipped, "addon") || slices.Contains(skipped, "addon/coredns")
+	if c.Config.Get("dns", "disabled").True() || skipsDNS {
 		return nil
 	}
 	return tree.NewMap(nil,
@@ -89,7 +90,8 @@ func kubeadmGateFacts(c *replay.Cluster) []tree.Field {
 			return nil
 		}
 		_, ofComponents := upstream.Gates()[name]
-		gate := tree.NewMap(value.Origin, tree.F("value", value), tree.F("ofComponents", tree.NewBool(ofComponents, nil)))
+		gate := tree.NewMap(value.Origin, tree.F("value", value),
+			tree.F("ofComponents", tree.NewBool(ofComponents, nil)))
 		if state := table[name].At(minor); state.Locked {
 			gate = gate.With("lockedTo", tree.NewBool(state.Default, nil))
 		}
@@ -98,7 +100,8 @@ func kubeadmGateFacts(c *replay.Cluster) []tree.Field {
 		}
 		return gate
 	})
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(table)), func(name string) bool { return !table[name].Span.Has(minor) })
+	absent := func(name string) bool { return !table[name].Span.Has(minor) }
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(table)), absent)
 	return []tree.Field{tree.F("gates", gates.OrNil()), tree.F("gateNames", tree.NewStrings(nil, names...))}
 }
 
@@ -107,7 +110,8 @@ func machineFacts(c *replay.Cluster) []tree.Field {
 	var planes []*replay.Node
 	count, families := 0, map[int]*tree.Node{}
 	for _, node := range c.Nodes {
-		if node.Alternate || c.Tool == replay.Kubeadm && !c.HandWritten() && node.Name == nil && node.Role == replay.Worker {
+		unnamedWorker := node.Name == nil && node.Role == replay.Worker
+		if node.Alternate || c.Tool == replay.Kubeadm && !c.HandWritten() && unnamedWorker {
 			continue
 		}
 		if count++; node.Role != replay.ControlPlane {
@@ -130,7 +134,8 @@ func machineFacts(c *replay.Cluster) []tree.Field {
 		if at == nil {
 			at = planes[1].Anchor
 		}
-		facts = append(facts, tree.F("secondControlPlane", tree.NewMap(at)), tree.F("endpointOwner", endpointOwner(c, planes)))
+		facts = append(facts, tree.F("secondControlPlane", tree.NewMap(at)),
+			tree.F("endpointOwner", endpointOwner(c, planes)))
 	}
 	return facts
 }
@@ -141,7 +146,8 @@ func endpointOwner(c *replay.Cluster, planes []*replay.Node) *tree.Node {
 	ip := parseAddress(host)
 	for _, node := range planes {
 		owns := func(address *tree.Node) bool { return ip.IsGlobalUnicast() && parseAddress(address) == ip }
-		if host.Str() != "" && strings.EqualFold(host.Text, node.Name.Str()) || slices.ContainsFunc(machineAddresses(node), owns) {
+		named := host.Str() != "" && strings.EqualFold(host.Text, node.Name.Str())
+		if named || slices.ContainsFunc(machineAddresses(node), owns) {
 			return text(describe(node))
 		}
 	}

@@ -22,7 +22,8 @@ const (
 // defaultMasks are the controller manager's sizes for a node's block, by family.
 var defaultMasks = map[int]*tree.Node{4: tree.NewInt(24, nil), 6: tree.NewInt(64, nil)}
 
-// parseAddress reads an address as Kubernetes does, which allows leading zeros. It returns the zero Addr for anything else.
+// parseAddress reads an address as Kubernetes does, which allows leading zeros.
+// It returns the zero Addr for anything else.
 func parseAddress(value *tree.Node) netip.Addr {
 	address, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(value.Str()))
 	return address.Unmap()
@@ -86,7 +87,7 @@ func nodeBlocks(c *replay.Cluster) *tree.Node {
 	if flag := replay.Last(flags, "allocate-node-cidrs"); flag != nil {
 		allocates, _ = strconv.ParseBool(flag.Str())
 	}
-	if !allocates || c.Config.Get("controllerManager").Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+	if !allocates || c.Config.Get("controllerManager").Find(isUnknown) != nil {
 		return nil
 	}
 	masks, override := nodeMasks(c), replay.Last(flags, "cluster-cidr")
@@ -103,7 +104,8 @@ func nodeBlocks(c *replay.Cluster) *tree.Node {
 		}
 		own := cmp.Or(masks.Get(maskFlag+"-ipv"+strconv.Itoa(family)), defaultMasks[family])
 		block := tree.NewMap(nil,
-			tree.F("range", written), tree.F("family", tree.NewInt(family, nil)), tree.F("bits", tree.NewInt(network.Bits(), nil)),
+			tree.F("range", written), tree.F("family", tree.NewInt(family, nil)),
+			tree.F("bits", tree.NewInt(network.Bits(), nil)),
 			tree.F("size", tree.NewInt(network.Addr().BitLen(), nil)), tree.F("mask", cmp.Or(masks.Get(maskFlag), own)))
 		if override == nil {
 			block = block.With("kubeadmMask", own)
@@ -176,6 +178,7 @@ const mostRepeats = 200
 func addressClashes(c *replay.Cluster, shared *tree.Node) []tree.Field {
 	primary := familyOf(parseRange(shared.Get("services", "0")).Addr())
 	owners := make(map[netip.Addr]*replay.Node, len(c.Nodes))
+	firsts := make(map[netip.Addr]*tree.Node, len(c.Nodes))
 	var distinct, repeats []*tree.Node
 	var stranded tally
 	for _, node := range c.Nodes {
@@ -183,9 +186,10 @@ func addressClashes(c *replay.Cluster, shared *tree.Node) []tree.Field {
 			switch ip := parseAddress(address); {
 			case !ip.IsGlobalUnicast():
 			case owners[ip] == nil:
-				owners[ip], distinct = node, append(distinct, address)
+				owners[ip], firsts[ip], distinct = node, address, append(distinct, address)
 			case owners[ip].Subject != node.Subject && !node.Alternate && len(repeats) < mostRepeats:
-				repeats = append(repeats, tree.NewMap(nil, tree.F("address", address), tree.F("owner", text(describe(owners[ip])))))
+				repeats = append(repeats, tree.NewMap(nil, tree.F("address", address),
+					tree.F("owner", text(describe(owners[ip]))), tree.F("first", firsts[ip])))
 			}
 		}
 		mayFit := func(address *tree.Node) bool {
@@ -193,7 +197,8 @@ func addressClashes(c *replay.Cluster, shared *tree.Node) []tree.Field {
 			return primary == 0 || !ip.IsGlobalUnicast() || familyOf(ip) == primary
 		}
 		// A control plane's address has a rule of its own.
-		if addresses := node.Addresses.List(); len(addresses) > 0 && node.Role == replay.Worker && !slices.ContainsFunc(addresses, mayFit) {
+		addresses := node.Addresses.List()
+		if len(addresses) > 0 && node.Role == replay.Worker && !slices.ContainsFunc(addresses, mayFit) {
 			stranded.add(addresses[0])
 		}
 	}

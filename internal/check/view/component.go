@@ -15,7 +15,7 @@ type binary struct {
 	flags *tree.Node
 	// gates is the configuration file's featureGates.
 	gates *tree.Node
-	// partial is set where a file that was not given may set more gates.
+	// partial means that a configuration file which nodecfg was not given may set more gates.
 	partial bool
 	// pod adds the facts about a static pod.
 	pod func(line *commandLine) []tree.Field
@@ -26,13 +26,19 @@ func checkComponents(c *replay.Cluster, shared *tree.Node) (found diag.List) {
 	for _, component := range c.Components {
 		s := subject(c, "component", shared)
 		s.OS = kube.Linux
-		found.Add(checkBinary(s, binary{name: component.Name, flags: component.Extra, pod: staticPod{c, component, planes}.facts})...)
+		program := binary{name: component.Name, flags: component.Extra, pod: staticPod{c, component, planes}.facts}
+		found.Add(checkBinary(s, program)...)
 	}
 	return found
 }
 
 func kubeletBinary(group *Group) binary {
-	return binary{name: "kubelet", flags: group.Flags, gates: group.File.Get("featureGates"), partial: group.File == nil || group.Unsure}
+	return binary{
+		name:    "kubelet",
+		flags:   group.Flags,
+		gates:   group.File.Get("featureGates"),
+		partial: group.File == nil || group.Unsure,
+	}
 }
 
 // checkBinary runs the component rules on a subject that has the shared fields.

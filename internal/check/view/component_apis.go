@@ -23,7 +23,8 @@ func (p staticPod) apiSwitches() *tree.Node {
 		api, value, _ := strings.Cut(entry, "=")
 		on, err := strconv.ParseBool(strings.TrimSpace(value))
 		// One resource that is on brings its API version along.
-		if parts := strings.Split(strings.TrimSpace(api), "/"); len(parts) == 2 || len(parts) > 2 && (on || err != nil) {
+		parts := strings.Split(strings.TrimSpace(api), "/")
+		if len(parts) == 2 || len(parts) > 2 && (on || err != nil) {
 			switches = switches.With(parts[0]+"/"+parts[1], tree.NewBool(on || err != nil, nil))
 		}
 	}

@@ -56,7 +56,8 @@ func (l *commandLine) accept(flag upstream.Flag, values *tree.Node) {
 			value = &tree.Node{Kind: tree.Unknown, Origin: value.Origin}
 		} else if part, bad := syntax.fault(value.Text); bad {
 			l.malformed = l.malformed.With(flag.Name, tree.NewMap(value.Origin,
-				tree.F("text", tree.NewString(value.Text, value.Origin)), tree.F("part", text(part)), tree.F("syntax", text(syntax.name))))
+				tree.F("text", tree.NewString(value.Text, value.Origin)),
+				tree.F("part", text(part)), tree.F("syntax", text(syntax.name))))
 			value = &tree.Node{Kind: tree.Unknown, Origin: value.Origin}
 		}
 		parsed.Items = append(parsed.Items, value)
@@ -88,7 +89,7 @@ func (l *commandLine) misshapenFacts(name string, values *tree.Node) *tree.Node 
 	return tree.NewMap(values.Origin, tree.F("bare", text(bare)), tree.F("works", tree.NewBool(works, nil)))
 }
 
-// strangerFacts says what else a name that the program never had could be.
+// strangerFacts gives hints about a flag name that no version of the program has.
 func (l *commandLine) strangerFacts(name string, at *tree.Origin) *tree.Node {
 	owners := tree.NewList(nil)
 	for _, other := range flagTakers {

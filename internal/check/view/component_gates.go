@@ -17,11 +17,11 @@ const kubePrefix = "kube:"
 // gateSet is the feature gates that one program is given.
 type gateSet struct {
 	component string
-	// minor is the program's, and emulated the one whose gates it pretends to have.
+	// minor is the program's own version. emulated is the version whose feature gates it emulates.
 	minor, emulated int
 	// set maps each gate to a boolean.
 	set *tree.Node
-	// partial is set where the gates that set lacks may not have the table's defaults.
+	// partial means that a gate missing from set may have been set elsewhere, so its default cannot be assumed.
 	partial bool
 	// prefixed and bare are a gate written with, and one without, the component prefix.
 	prefixed, bare *tree.Node
@@ -119,11 +119,12 @@ func (g *gateSet) facts() *tree.Node {
 	return facts
 }
 
-// placeFacts tells a gate's value, and whether it is a key of its own rather than a part of a flag's text.
+// placeFacts gives a gate's value, and says whether it was written as a map key or inside a flag's text.
 func (g *gateSet) placeFacts(name string) *tree.Node {
 	value := g.set.Get(name)
 	isKey := value.Origin.InFile() && strings.HasSuffix(value.Origin.Path, "."+name)
-	return tree.NewMap(value.Origin, tree.F("on", tree.NewBool(value.True(), nil)), tree.F("isKey", tree.NewBool(isKey, nil)))
+	return tree.NewMap(value.Origin,
+		tree.F("on", tree.NewBool(value.True(), nil)), tree.F("isKey", tree.NewBool(isKey, nil)))
 }
 
 func (g *gateSet) lackingFacts(name string, facts *tree.Node) *tree.Node {
@@ -132,10 +133,12 @@ func (g *gateSet) lackingFacts(name string, facts *tree.Node) *tree.Node {
 	}
 	_, ofKubeadm := upstream.KubeadmGates()[name]
 	return facts.With("stranger", tree.NewBool(true, nil)).With("ofKubeadm", tree.NewBool(ofKubeadm, nil)).
-		With("near", nearestName(name, upstream.Gates(), func(gate upstream.Gate) bool { return gate.Span.Has(g.minor) }))
+		With("near", nearestName(name, upstream.Gates(), func(gate upstream.Gate) bool {
+			return gate.Span.Has(g.minor)
+		}))
 }
 
-// unmet maps each setting at fault to the pairs of a gate that is on and a gate that it needs, which is off.
+// unmet lists, for each setting at fault, the enabled gates that depend on a disabled gate.
 func (g *gateSet) unmet() (unmet *tree.Node) {
 	for _, name := range slices.Sorted(maps.Keys(upstream.Gates())) {
 		for _, need := range upstream.Gates()[name].At(g.minor).Needs {
@@ -148,7 +151,8 @@ func (g *gateSet) unmet() (unmet *tree.Node) {
 			if !on || met || blamed == "" || g.partial && (onBy == "" || metBy == "") {
 				continue
 			}
-			pairs := append(unmet.Get(blamed, "pairs").List(), tree.NewMap(nil, tree.F("gate", text(name)), tree.F("need", text(need))))
+			pair := tree.NewMap(nil, tree.F("gate", text(name)), tree.F("need", text(need)))
+			pairs := append(unmet.Get(blamed, "pairs").List(), pair)
 			unmet = unmet.With(blamed, g.placeFacts(blamed).With("pairs", tree.NewList(nil, pairs...)))
 		}
 	}

@@ -26,7 +26,9 @@ func (p staticPod) paths(written *tree.Node) *tree.Node {
 		}
 		for _, value := range values.List() {
 			for _, file := range namedPaths(name, value.Str()) {
-				facts := tree.NewMap(nil, tree.F("flag", text(name)), tree.F("path", tree.NewString(file, value.Origin)), tree.F("own", tree.NewBool(own, nil)))
+				facts := tree.NewMap(nil,
+					tree.F("flag", text(name)), tree.F("path", tree.NewString(file, value.Origin)),
+					tree.F("own", tree.NewBool(own, nil)))
 				if !own {
 					paths = append(paths, p.withSource(facts, file))
 				} else if by := p.displacer(file); by != nil {
@@ -79,7 +81,7 @@ func (p staticPod) volumeOf(file string) (holder *tree.Node, within string) {
 	return holder, within
 }
 
-// displacer returns the name of the extra volume that replaced the only one to hold a file.
+// displacer names the extra volume that replaced kubeadm's volume for a file, leaving the file unmounted.
 func (p staticPod) displacer(file string) *tree.Node {
 	if holder, _ := p.volumeOf(file); holder != nil {
 		return nil
@@ -98,13 +100,15 @@ func (p staticPod) withSource(facts *tree.Node, file string) *tree.Node {
 		onHost = path.Join(volume.Get("hostPath").Text, within)
 		facts = facts.With("volume", tree.NewMap(nil,
 			tree.F("name", text(volume.Get("name").Str())), tree.F("whole", tree.NewBool(within == "", nil)),
-			tree.F("readOnly", tree.NewBool(volume.Get("readOnly").True(), nil)), tree.F("pathType", text(volume.Get("pathType").Str()))))
+			tree.F("readOnly", tree.NewBool(volume.Get("readOnly").True(), nil)),
+			tree.F("pathType", text(volume.Get("pathType").Str()))))
 	}
 	name, ours := strings.CutPrefix(onHost, cluster.HostOf(kube.Linux).Files()+"/")
 	if !ours || p.cluster.HandWritten() || len(p.planes) == 0 {
 		return facts
 	}
-	shipped, others := tree.NewMap(nil, tree.F("name", text(name)), tree.F("found", tree.NewBool(false, nil))), tree.NewList(nil)
+	shipped := tree.NewMap(nil, tree.F("name", text(name)), tree.F("found", tree.NewBool(false, nil)))
+	others := tree.NewList(nil)
 	for _, candidate := range p.planes[0].Files {
 		if candidate.Path == onHost {
 			shipped = shipped.With("found", tree.NewBool(true, nil)).With("keys", topLevelKeys(candidate.Data))
@@ -130,7 +134,8 @@ func (p staticPod) doubleMounts() *tree.Node {
 		for _, own := range p.Volumes.List() {
 			if extra.Origin.Written() != nil && own.Origin.Written() == nil && extra.Get("mountPath").IsScalar() &&
 				tree.Equal(extra.Get("mountPath"), own.Get("mountPath")) {
-				doubles = append(doubles, tree.NewMap(nil, tree.F("mountPath", extra.Get("mountPath")), tree.F("name", own.Get("name")),
+				doubles = append(doubles, tree.NewMap(nil,
+					tree.F("mountPath", extra.Get("mountPath")), tree.F("name", own.Get("name")),
 					tree.F("sure", tree.NewBool(own.Origin != replay.IfPresent, nil))))
 			}
 		}

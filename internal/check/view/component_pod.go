@@ -23,7 +23,9 @@ type staticPod struct {
 // nameTables lists what the entries of a flag must be among.
 var nameTables = map[string]func() map[string]kube.Span{
 	"enable-admission-plugins": upstream.AdmissionPlugins, "disable-admission-plugins": upstream.AdmissionPlugins,
-	"admission-control": upstream.AdmissionPlugins, "controllers": upstream.Controllers, "tls-cipher-suites": upstream.CipherSuites,
+	"admission-control": upstream.AdmissionPlugins,
+	"controllers":       upstream.Controllers,
+	"tls-cipher-suites": upstream.CipherSuites,
 }
 
 func controlPlanesOf(c *replay.Cluster) (planes []*replay.Node) {
@@ -42,14 +44,20 @@ func (p staticPod) facts(line *commandLine) []tree.Field {
 		}
 		return values
 	})
-	facts := []tree.Field{tree.F("paths", p.paths(written)), tree.F("doubleMounts", p.doubleMounts()), tree.F("patched", p.patched()), tree.F("apiSwitches", p.apiSwitches())}
+	facts := []tree.Field{
+		tree.F("paths", p.paths(written)),
+		tree.F("doubleMounts", p.doubleMounts()),
+		tree.F("patched", p.patched()),
+		tree.F("apiSwitches", p.apiSwitches()),
+	}
 	switch {
 	case written.Len() == 0:
 		return facts
 	case p.Name == replay.Etcd:
 		return append(facts, tree.F("etcd", p.server(written, line)), tree.F("member", p.member()))
 	case written.Get("kubelet-certificate-authority") != nil:
-		facts = append(facts, tree.F("selfSignedKubelet", tree.NewBool(slices.ContainsFunc(Kubelets(p.cluster), signsItself), nil)))
+		selfSigned := slices.ContainsFunc(Kubelets(p.cluster), signsItself)
+		facts = append(facts, tree.F("selfSignedKubelet", tree.NewBool(selfSigned, nil)))
 	case written.Get("node-monitor-grace-period") != nil:
 		facts = append(facts, tree.F("heartbeat", p.heartbeat()))
 	}
@@ -76,7 +84,8 @@ func (p staticPod) server(written *tree.Node, line *commandLine) *tree.Node {
 		items = items.With(name, entries)
 		strays = append(strays, strayEntries(name, entries, line.minor)...)
 	}
-	return tree.NewMap(nil, tree.F("added", added), tree.F("given", given), tree.F("items", items), tree.F("strays", listOf(strays)))
+	return tree.NewMap(nil,
+		tree.F("added", added), tree.F("given", given), tree.F("items", items), tree.F("strays", listOf(strays)))
 }
 
 // flagEntries splits the values of a flag that takes a list. It returns nil for any other flag.
@@ -122,7 +131,8 @@ func strayEntries(flag string, entries *tree.Node, minor int) (strays []*tree.No
 		if listed && span.Has(minor) || flag == "controllers" && entry.Text == "*" {
 			continue
 		}
-		strays = append(strays, lifetime(span, entry.Origin).With("flag", text(flag)).With("item", tree.NewString(name, entry.Origin)).
+		strays = append(strays, lifetime(span, entry.Origin).With("flag", text(flag)).
+			With("item", tree.NewString(name, entry.Origin)).
 			With("near", nearestName(name, table, func(span kube.Span) bool { return span.Has(minor) })))
 	}
 	return strays
@@ -144,7 +154,12 @@ func (p staticPod) patched() *tree.Node {
 		}
 		return text(verdict)
 	}
-	return tree.NewMap(nil, tree.F("volumes", touches("volumeMounts")), tree.F("probes", touches("Probe")), tree.F("command", touches("command")))
+	return tree.NewMap(
+		nil,
+		tree.F("volumes", touches("volumeMounts")),
+		tree.F("probes", touches("Probe")),
+		tree.F("command", touches("command")),
+	)
 }
 
 func (p staticPod) endpoints() *tree.Node {
@@ -164,7 +179,8 @@ func (p staticPod) endpoints() *tree.Node {
 			ports.Items = append(ports.Items, port.At(nil))
 		}
 	}
-	return tree.NewMap(nil, tree.F("machines", tree.NewInt(len(p.planes), nil)), tree.F("addresses", addresses), tree.F("ports", ports))
+	return tree.NewMap(nil,
+		tree.F("machines", tree.NewInt(len(p.planes), nil)), tree.F("addresses", addresses), tree.F("ports", ports))
 }
 
 func (p staticPod) member() *tree.Node {
@@ -180,10 +196,13 @@ func (p staticPod) member() *tree.Node {
 
 func signsItself(kubelet *Group) bool {
 	bootstrap, file := kubelet.Effective.Get("serverTLSBootstrap"), kubelet.Effective.Get("tlsCertFile")
-	return kubelet.File != nil && !kubelet.Unsure && !bootstrap.Is(tree.Unknown) && !bootstrap.True() && !file.Is(tree.Unknown) && file.Str() == ""
+	noBootstrap := !bootstrap.Is(tree.Unknown) && !bootstrap.True()
+	noFile := !file.Is(tree.Unknown) && file.Str() == ""
+	return kubelet.File != nil && !kubelet.Unsure && noBootstrap && noFile
 }
 
-// heartbeat returns the longest silence of any kubelet. One renews its lease four times in the lease's duration.
+// heartbeat returns the longest time between two heartbeats of any kubelet. A kubelet renews its lease four times
+// per lease duration.
 func (p staticPod) heartbeat() *tree.Node {
 	var longest float64
 	for _, group := range Kubelets(p.cluster) {

@@ -18,12 +18,12 @@ import (
 type flagSyntax struct {
 	// name is the key of the words for it in schema/rules/flags.cue.
 	name string
-	// valid judges the value, or each part of it if commas is set. Without it, any text passes.
+	// valid checks the value, or each comma-separated part if commas is set. If it is nil, any text passes.
 	valid  func(string) bool
 	commas bool
 }
 
-// syntaxByType has an entry for each type of upstream.Flag that is more than one free text.
+// syntaxByType gives the syntax of each upstream.Flag type that does not accept arbitrary text.
 var syntaxByType = map[string]flagSyntax{
 	"bool":      {name: "bool", valid: parses(strconv.ParseBool)},
 	"int":       {name: "int", valid: isInt(0, 64)},
@@ -36,7 +36,9 @@ var syntaxByType = map[string]flagSyntax{
 	"duration":  {name: "duration", valid: parses(time.ParseDuration)},
 	"quantity":  {name: "quantity", valid: parses(shape.ParseQuantity)},
 	"portRange": {name: "portRange", valid: parses(utilnet.ParsePortRange)},
-	"ip":        {name: "ip", valid: func(s string) bool { return s == "" || net.ParseIP(strings.TrimSpace(s)) != nil }},
+	"ip": {name: "ip", valid: func(s string) bool {
+		return s == "" || net.ParseIP(strings.TrimSpace(s)) != nil
+	}},
 
 	"stringSlice":   {name: "csv", valid: parses(splitCSV)},
 	"int32Slice":    {name: "numbers", valid: isInt(0, 32), commas: true},
@@ -54,7 +56,7 @@ var syntaxByFlag = map[string]flagSyntax{
 	"oidc-required-claim": {name: "pairs", valid: containing("=")},
 }
 
-// plainTypes are those whose faults the kubelet's replay leaves to this file; it reports the others itself.
+// plainTypes are the flag types that this file checks for the kubelet. The kubelet's replay checks the other types.
 var plainTypes = regexp.MustCompile(`^(bool|int\d*|Level|duration|stringSlice|mapStringBool)$`)
 
 func syntaxOf(component string, flag upstream.Flag, minor int) flagSyntax {
@@ -100,7 +102,7 @@ func isGateSetting(part string) bool {
 	return parses(strconv.ParseBool)(strings.TrimSpace(value))
 }
 
-// isPrefixedGateSetting also passes a blank, which the prefix parser trims away.
+// isPrefixedGateSetting also accepts a blank entry, because upstream's parser for prefixed gates trims it away.
 func isPrefixedGateSetting(part string) bool {
 	return strings.TrimSpace(part) == "" || isGateSetting(part)
 }

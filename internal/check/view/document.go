@@ -15,17 +15,20 @@ func checkHeaders(file *manifest.KubeadmFile) (found diag.List) {
 	for _, document := range file.Documents {
 		kinds = append(kinds, document.Kind)
 	}
-	shared := tree.NewMap(nil, tree.F("commands", tree.NewStrings(nil, file.Commands...)), tree.F("kinds", tree.NewStrings(nil, kinds...)))
+	shared := tree.NewMap(nil,
+		tree.F("commands", tree.NewStrings(nil, file.Commands...)), tree.F("kinds", tree.NewStrings(nil, kinds...)))
 	var firstAPI *tree.Node
 	firstLine := map[string]*tree.Node{}
 	for _, document := range file.Documents {
 		view := tree.Merge(shared, documentView(document))
 		if kind := document.Written.Get("kind").Str(); kind != "" && (!document.Foreign || len(file.Commands) > 0) {
 			if view = view.With("earlierLine", firstLine[kind]); firstLine[kind] == nil {
-				firstLine[kind] = tree.NewInt(document.Written.Get("kind").Origin.Value.Line, nil)
+				origin := document.Written.Get("kind").Origin
+				firstLine[kind] = tree.NewInt(origin.Value.Line, origin)
 			}
 		}
-		if document.Served != nil && document.Served.Has(file.Version.Table()) && document.APIVersion == view.Get("apiVersion").Str() {
+		served := document.Served != nil && document.Served.Has(file.Version.Table())
+		if served && document.APIVersion == view.Get("apiVersion").Str() {
 			if view = view.With("firstAPIVersion", firstAPI); firstAPI == nil {
 				firstAPI = text(document.APIVersion)
 			}
@@ -44,10 +47,15 @@ func checkDocument(scope string, file *manifest.KubeadmFile, document manifest.D
 }
 
 // bodyFields names the field of the view that holds each kind's body.
-var bodyFields = map[string]string{"ClusterConfiguration": "cluster", "UpgradeConfiguration": "upgrade", "ResetConfiguration": "reset"}
+var bodyFields = map[string]string{
+	"ClusterConfiguration": "cluster",
+	"UpgradeConfiguration": "upgrade",
+	"ResetConfiguration":   "reset",
+}
 
 func documentView(d manifest.Document) *tree.Node {
-	view := tree.NewMap(nil, tree.F("foreign", onlyIf(d.Foreign)), tree.F("servedKinds", tree.NewStrings(nil, d.ServedKinds...).OrNil()))
+	servedKinds := tree.NewStrings(nil, d.ServedKinds...).OrNil()
+	view := tree.NewMap(nil, tree.F("foreign", onlyIf(d.Foreign)), tree.F("servedKinds", servedKinds))
 	missing := tree.NewList(nil)
 	for _, key := range []string{"apiVersion", "kind"} {
 		if value := d.Written.Get(key); value.Str() != "" {
@@ -57,7 +65,8 @@ func documentView(d manifest.Document) *tree.Node {
 		}
 	}
 	if d.Checked != nil {
-		view = view.With("meant", tree.NewMap(nil, tree.F("apiVersion", text(d.APIVersion)), tree.F("kind", text(d.Kind))))
+		meant := tree.NewMap(nil, tree.F("apiVersion", text(d.APIVersion)), tree.F("kind", text(d.Kind)))
+		view = view.With("meant", meant)
 	}
 	if field := bodyFields[d.Kind]; field != "" {
 		view = view.With(field, d.Checked)
@@ -107,7 +116,7 @@ func CheckRelease(version kube.Version, at *tree.Origin) diag.List {
 	return rules.Check(rules.Subject{Scope: "document", Version: version, View: view, Anchor: at})
 }
 
-// onlyIf returns true or nothing, for a fact that rules need and do not read.
+// onlyIf returns true or nil. A rule that lists such a fact under `needs` runs only when it is true.
 func onlyIf(holds bool) *tree.Node {
 	if !holds {
 		return nil

@@ -20,7 +20,7 @@ func (f kindFile) check(facts tree.Field) diag.List {
 	})
 }
 
-// kindFacts collects facts that each stand at a value, once each however many nodes share the value.
+// kindFacts collects facts about written values. A value that many nodes share gets only one fact.
 type kindFacts struct {
 	items []*tree.Node
 	seen  map[kindFactKey]bool
@@ -48,7 +48,7 @@ func (l *kindFacts) add(at *tree.Node, fields ...tree.Field) {
 	l.items = append(l.items, fact)
 }
 
-// as gives the list a name. An empty one is absent, so that its rules do not run.
+// as returns the facts as a named field. An empty list is left out, so that the rules that need it do not run.
 func (l *kindFacts) as(name string) tree.Field {
 	return tree.F(name, tree.NewList(nil, l.items...).OrNil())
 }

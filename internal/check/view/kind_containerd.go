@@ -19,11 +19,13 @@ func containerdPatchFacts(config *tree.Node, patches []kindreplay.ContainerdPatc
 		for name, table := range patch.Body.Get("plugins").All() {
 			plugins.Fields = append(plugins.Fields, tree.F(name, textAt(table)))
 		}
-		facts.add(patch.Body, kindWord("syntax", "TOML"), tree.F("version", textAt(patch.Body.Get("version"))), tree.F("plugins", plugins))
+		facts.add(patch.Body, kindWord("syntax", "TOML"),
+			tree.F("version", textAt(patch.Body.Get("version"))), tree.F("plugins", plugins))
 	}
 	for _, holder := range config.Get("containerdConfigPatchesJSON6902").List() {
 		var operations []jsonOperation
-		if json.Unmarshal([]byte(holder.Str()), &operations) != nil || slices.ContainsFunc(operations, jsonOperation.isMalformed) {
+		unreadable := json.Unmarshal([]byte(holder.Str()), &operations) != nil
+		if unreadable || slices.ContainsFunc(operations, jsonOperation.isMalformed) {
 			facts.add(holder, kindWord("syntax", "JSON"), kindWord("problem", "no list of operations"))
 		}
 	}
@@ -46,10 +48,11 @@ func appliesToImage(patch kindreplay.ContainerdPatch) bool {
 }
 
 var tomlTypes = map[tree.Kind]string{
-	tree.Map: "table", tree.List: "list", tree.String: "string", tree.Bool: "boolean", tree.Int: "number", tree.Float: "number",
+	tree.Map: "table", tree.List: "list", tree.String: "string",
+	tree.Bool: "boolean", tree.Int: "number", tree.Float: "number",
 }
 
-// maxTableDepth is that of the deepest table whose keys the rules know: a registry's tls.
+// maxTableDepth is the depth of the deepest TOML table that the rules check, which is a registry's tls table.
 const maxTableDepth = 6
 
 // containerdSettings lists each key of the patches that apply.
@@ -58,7 +61,8 @@ func containerdSettings(patches []kindreplay.ContainerdPatch) *kindFacts {
 	var walk func(table *tree.Node, names []string)
 	walk = func(table *tree.Node, names []string) {
 		for key, value := range table.All() {
-			facts.add(value, tree.F("table", tree.NewStrings(nil, names...)), kindWord("key", key), kindWord("type", tomlTypes[value.Kind]),
+			facts.add(value, tree.F("table", tree.NewStrings(nil, names...)),
+				kindWord("key", key), kindWord("type", tomlTypes[value.Kind]),
 				tree.F("items", tree.NewList(nil, value.List()...).OrNil()))
 			if len(names) < maxTableDepth {
 				walk(value, append(slices.Clip(names), key))

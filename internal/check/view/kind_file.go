@@ -17,7 +17,8 @@ func (f kindFile) checkFields() diag.List {
 	config := f.Config
 	var others kindFacts
 	for _, document := range f.Others {
-		others.add(document, kindWord("kind", document.Get("kind").Str()), kindWord("apiVersion", document.Get("apiVersion").Str()))
+		others.add(document, kindWord("kind", document.Get("kind").Str()),
+			kindWord("apiVersion", document.Get("apiVersion").Str()))
 	}
 	var lateStart *tree.Node
 	if f.Preceded {
@@ -27,7 +28,8 @@ func (f kindFile) checkFields() diag.List {
 	containerd := kindreplay.ContainerdPatches(config, f.Source)
 	return f.check(tree.F("file", tree.NewMap(nil,
 		tree.F("header", tree.NewMap(nil,
-			tree.F("apiVersion", textAt(f.Document.Get("apiVersion"))), tree.F("kind", textAt(f.Document.Get("kind"))))),
+			tree.F("apiVersion", textAt(f.Document.Get("apiVersion"))),
+			tree.F("kind", textAt(f.Document.Get("kind"))))),
 		tree.F("lateStart", lateStart), others.as("otherDocuments"),
 		tree.F("name", config.Get("name")),
 		tree.F("hostNames", kindHostNames(config)),
@@ -60,7 +62,7 @@ func kindSubnets(network *tree.Node) *kindFacts {
 	var facts kindFacts
 	for _, field := range []string{"podSubnet", "serviceSubnet"} {
 		value := network.Get(field)
-		// A twin's family follows from the spec's ranges, which kubeadm's rules judge.
+		// The kind twin's IP family is derived from the spec's ranges, and the kubeadm rules already check those.
 		if value.From().Written() == nil || value.Parts != nil && !network.Get("ipFamily").From().InFile() {
 			continue
 		}
@@ -79,8 +81,12 @@ func kindSubnets(network *tree.Node) *kindFacts {
 	return &facts
 }
 
-// nodeNetworks are the first range that Docker has to spare, and the one that kind derives from its network's name.
-var nodeNetworks = []netip.Prefix{netip.MustParsePrefix("172.18.0.0/16"), netip.MustParsePrefix("fc00:f853:ccd:e793::/64")}
+// nodeNetworks are the usual ranges of kind's Docker network: Docker's first free IPv4 range, and the IPv6 range
+// that kind derives from the network's name.
+var nodeNetworks = []netip.Prefix{
+	netip.MustParsePrefix("172.18.0.0/16"),
+	netip.MustParsePrefix("fc00:f853:ccd:e793::/64"),
+}
 
 // kindCoveredNetworks lists the ranges that hold the first addresses of a usual network of the nodes.
 func kindCoveredNetworks(network *tree.Node) *kindFacts {
@@ -160,10 +166,12 @@ type hostBinding struct {
 
 func kindPorts(config *tree.Node) *hostPorts {
 	p := &hostPorts{taken: map[string][]hostBinding{}}
-	p.bind("apiServerPort", nil, config.Get("networking", "apiServerPort"), config.Get("networking", "apiServerAddress"), "TCP")
+	serverPort := config.Get("networking", "apiServerPort")
+	p.bind("apiServerPort", nil, serverPort, config.Get("networking", "apiServerAddress"), "TCP")
 	for _, node := range config.Get("nodes").List() {
 		for _, mapping := range node.Get("extraPortMappings").List() {
-			p.bind("hostPort", node, mapping.Get("hostPort"), mapping.Get("listenAddress"), mapping.Get("protocol").Str())
+			protocol := mapping.Get("protocol").Str()
+			p.bind("hostPort", node, mapping.Get("hostPort"), mapping.Get("listenAddress"), protocol)
 			if port := mapping.Get("containerPort"); port != nil {
 				p.numbers.add(port, kindWord("field", "containerPort"), tree.F("port", port))
 			} else {
@@ -187,7 +195,9 @@ func (p *hostPorts) bind(field string, node, port, address *tree.Node, protocol 
 	}
 	key := port.Text + "/" + protocol
 	if i := slices.IndexFunc(p.taken[key], own.overlaps); i >= 0 {
-		p.clashes.add(port, kindWord("protocol", protocol), kindWord("other", p.taken[key][i].port.Origin.Path))
+		first := p.taken[key][i].port
+		p.clashes.add(port, kindWord("protocol", protocol), kindWord("other", first.Origin.Path),
+			tree.F("first", textAt(first)))
 		return
 	}
 	p.taken[key] = append(p.taken[key], own)

@@ -28,9 +28,11 @@ func kindMounts(config *tree.Node) *kindFacts {
 				readOnly = mount.Get("readOnly")
 			}
 			if mount.Origin.Written() != nil {
-				facts.add(mount, tree.F("hostPath", mount.Get("hostPath")), tree.F("containerPath", mount.Get("containerPath")),
+				facts.add(mount,
+					tree.F("hostPath", mount.Get("hostPath")), tree.F("containerPath", mount.Get("containerPath")),
 					kindWord("target", b.target), tree.F("readOnly", readOnly), kindTruth("controlPlane", controlPlane),
-					kindTruth("repeated", earlier[b.target] != nil && !tree.Equal(earlier[b.target], mount)), tree.F("sharedWith", sharedWith))
+					kindTruth("repeated", earlier[b.target] != nil && !tree.Equal(earlier[b.target], mount)),
+					tree.F("sharedWith", sharedWith))
 			}
 			earlier[b.target], own = mount, append(own, b)
 		}

@@ -21,13 +21,15 @@ func (f kindFile) checkReplay(c *kindreplay.Cluster, result *replay.Cluster) dia
 	}
 	for _, overwrite := range c.Overwrites {
 		overwrites.add(overwrite.New, kindWord("path", overwrite.Path), kindWord("from", overwrite.From),
-			kindWord("old", overwrite.Old.Origin.Written().Path), tree.F("lost", tree.NewStrings(nil, overwrite.Lost...)))
+			kindWord("old", overwrite.Old.Origin.Written().Path),
+			tree.F("lost", tree.NewStrings(nil, overwrite.Lost...)))
 	}
 	unmatched, unread := idlePatches(c)
 	facts := tree.NewMap(nil, unmatched.as("unmatched"), unread.as("unread"),
 		failedPatches(c).as("failures"), drops.as("drops"), overwrites.as("overwrites"))
 	if result != nil {
-		facts = tree.Merge(facts, tree.NewMap(nil, unmountedPaths(c, result).as("unmounted"), f.reliedOn(c, result).as("reliedOn"),
+		facts = tree.Merge(facts, tree.NewMap(nil,
+			unmountedPaths(c, result).as("unmounted"), f.reliedOn(c, result).as("reliedOn"),
 			repeatedIdentities(result).as("repeatedNames")))
 		if taints := result.Nodes[0].Config.Get("nodeRegistration", "taints"); len(result.Nodes) == 1 {
 			facts = facts.With("loneTaints", taints)
@@ -61,7 +63,8 @@ func idlePatches(c *kindreplay.Cluster) (unmatched, unread kindFacts) {
 			at = patch.APIVersion
 		}
 		unmatched.add(at, kindWord("kind", kind), kindTruth("json", patch.IsJSON()),
-			tree.F("generated", textAt(generated.Get("apiVersion"))), kindTruth("hasSibling", pinned[form{kind, patch.Node}]))
+			tree.F("generated", textAt(generated.Get("apiVersion"))),
+			kindTruth("hasSibling", pinned[form{kind, patch.Node}]))
 	}
 	return unmatched, unread
 }
@@ -102,16 +105,20 @@ func unmountedPaths(c *kindreplay.Cluster, result *replay.Cluster) *kindFacts {
 			needs = append(needs, forControlPlanes...)
 		}
 		for _, need := range needs {
-			if need.at.From().Written() == nil || !path.IsAbs(need.path) || reported[need.at] || node.Mounts(need.path) {
+			unwritten := need.at.From().Written() == nil
+			if unwritten || !path.IsAbs(need.path) || reported[need.at] || node.Mounts(need.path) {
 				continue
 			}
 			reported[need.at] = true
 			elsewhere := ""
-			if j := slices.IndexFunc(c.Nodes, func(other *kindreplay.Node) bool { return other.Mounts(need.path) }); j >= 0 {
+			mountsIt := func(other *kindreplay.Node) bool { return other.Mounts(need.path) }
+			if j := slices.IndexFunc(c.Nodes, mountsIt); j >= 0 {
 				elsewhere = c.Nodes[j].Name
 			}
-			facts.add(need.at, kindWord("what", need.what), kindWord("name", need.name), kindWord("path", path.Clean(need.path)),
-				kindWord("node", node.Name), kindWord("elsewhere", elsewhere), kindTruth("stockImage", !hasCustomImage(node.Config)))
+			facts.add(need.at,
+				kindWord("what", need.what), kindWord("name", need.name), kindWord("path", path.Clean(need.path)),
+				kindWord("node", node.Name), kindWord("elsewhere", elsewhere),
+				kindTruth("stockImage", !hasCustomImage(node.Config)))
 		}
 	}
 	return &facts
@@ -127,7 +134,8 @@ func kubeletPaths(node *replay.Node) []neededPath {
 	}
 	for name := range node.Flags.All() {
 		value := replay.Last(node.Flags, name)
-		if path.IsAbs(value.Str()) && !slices.ContainsFunc(needs, func(n neededPath) bool { return n.at.From() == value.Origin }) {
+		listed := func(n neededPath) bool { return n.at.From() == value.Origin }
+		if path.IsAbs(value.Str()) && !slices.ContainsFunc(needs, listed) {
 			needs = append(needs, neededPath{"kubelet", name, value, value.Text})
 		}
 	}
@@ -139,12 +147,15 @@ func componentPaths(config *tree.Node) (needs []neededPath) {
 	pki := config.Get("certificatesDir")
 	for _, component := range []string{"apiServer", "controllerManager", "scheduler"} {
 		settings := config.Get(component)
-		for _, volume := range append(settings.Get("extraVolumes").List(), tree.NewMap(nil, tree.F("hostPath", pki), tree.F("mountPath", pki))) {
+		certificates := tree.NewMap(nil, tree.F("hostPath", pki), tree.F("mountPath", pki))
+		for _, volume := range append(settings.Get("extraVolumes").List(), certificates) {
 			host := volume.Get("hostPath")
 			needs = append(needs, neededPath{"volume", volume.Get("pathType").Str(), host, host.Str()})
 			for _, flag := range settings.Get("extraArgs").List() {
-				if rest, ok := kindreplay.Below(volume.Get("mountPath").Str(), flag.Get("value").Str()); ok && host.IsScalar() {
-					needs = append(needs, neededPath{"flag", flag.Get("name").Str(), flag.Get("value"), path.Join(host.Text, rest)})
+				rest, ok := kindreplay.Below(volume.Get("mountPath").Str(), flag.Get("value").Str())
+				if ok && host.IsScalar() {
+					onHost := path.Join(host.Text, rest)
+					needs = append(needs, neededPath{"flag", flag.Get("name").Str(), flag.Get("value"), onHost})
 				}
 			}
 		}

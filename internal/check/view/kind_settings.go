@@ -56,31 +56,36 @@ func (r *reliances) ofCluster(c *kindreplay.Cluster, result *replay.Cluster) {
 	if !network.Get("disableDefaultCNI").True() {
 		r.expect("podSubnet", result.Config.Get("networking", "podSubnet"), network.Get("podSubnet").Str())
 	}
-	r.expect("secure-port", replay.Last(replay.FlagMap(result.Config.Get("apiServer", "extraArgs")), "secure-port"), "6443")
+	serverFlags := replay.FlagMap(result.Config.Get("apiServer", "extraArgs"))
+	r.expect("secure-port", replay.Last(serverFlags, "secure-port"), "6443")
 	r.expect("maxPerCore", result.Proxy.Get("conntrack", "maxPerCore"), "0")
 	const pki = "/etc/kubernetes/pki"
-	if folder := result.Config.Get("certificatesDir"); kindreplay.LoadBalancer(c.Config) != "" && path.Clean(folder.Str()) != pki {
+	folder := result.Config.Get("certificatesDir")
+	if kindreplay.LoadBalancer(c.Config) != "" && path.Clean(folder.Str()) != pki {
 		r.expect("certificatesDir", folder, pki)
 	}
-	names, address := c.First.Document(kindreplay.ClusterKind).Get("apiServer", "certSANs"), network.Get("apiServerAddress").Str()
+	names := c.First.Document(kindreplay.ClusterKind).Get("apiServer", "certSANs")
+	address := network.Get("apiServerAddress").Str()
 	if names.Is(tree.List) && address != "" && !slices.Contains(names.Strings(), address) {
 		r.report("certSANs", names, address)
 	}
 	for _, component := range []string{"apiServer", "controllerManager", "scheduler"} {
 		for _, volume := range result.Config.Get(component, "extraVolumes").List() {
-			if pathType := volume.Get("pathType"); strings.HasPrefix(pathType.Str(), "File") && c.First.MountsBelow(volume.Get("hostPath").Str()) {
+			pathType := volume.Get("pathType")
+			if strings.HasPrefix(pathType.Str(), "File") && c.First.MountsBelow(volume.Get("hostPath").Str()) {
 				r.report("pathType", pathType, volume.Get("hostPath").Str())
 			}
 		}
 	}
 	// A twin's version is the spec's, and a label such as stable may resolve to anything.
 	written := c.First.Document(kindreplay.ClusterKind).Get("kubernetesVersion")
-	if version, ok := kube.ParseVersion(written.Str()); ok && written.From().InFile() && c.First.Version.Known() && version.Minor != c.First.Version.Minor {
+	version, ok := kube.ParseVersion(written.Str())
+	if ok && written.From().InFile() && c.First.Version.Known() && version.Minor != c.First.Version.Minor {
 		r.report("kubernetesVersion", written, "")
 	}
 }
 
-// ofEndpoint passes any name or address that may be the user's own load balancer.
+// ofEndpoint accepts any name or address that could be the user's own load balancer.
 func (r *reliances) ofEndpoint(c *kindreplay.Cluster, endpoint *tree.Node) {
 	host, port, err := net.SplitHostPort(endpoint.Str())
 	if err != nil {
@@ -108,12 +113,13 @@ func (r *reliances) ofKubeadm(c *kindreplay.Cluster, node *kindreplay.Node, conf
 	}
 	// The token is left out of the facts: it may be a secret.
 	token, offered := node.Own().Get("discovery", "bootstrapToken", "token"), c.First.Own().Get("bootstrapTokens")
-	if token.IsScalar() && offered.Len() > 0 && offered.Find(func(n *tree.Node) bool { return n.Is(tree.Unknown) || tree.Equal(n, token) }) == nil {
+	mayBeToken := func(n *tree.Node) bool { return n.Is(tree.Unknown) || tree.Equal(n, token) }
+	if token.IsScalar() && offered.Len() > 0 && offered.Find(mayBeToken) == nil {
 		r.report("token", tree.NewMap(cmp.Or(token.From().Written(), offered.Origin)), "")
 	}
 }
 
-// repeatedIdentities lists the values that must set a node apart, and that an earlier node has too.
+// repeatedIdentities lists the values that must be unique to a node, but that an earlier node also has.
 func repeatedIdentities(result *replay.Cluster) *kindFacts {
 	type identity struct{ field, value string }
 	var facts kindFacts
@@ -124,7 +130,8 @@ func repeatedIdentities(result *replay.Cluster) *kindFacts {
 			tree.F("name", node.Name),
 			tree.F("hostname-override", replay.Last(flags, "hostname-override")),
 			tree.F("node-ip", replay.Last(flags, "node-ip")),
-			tree.F("advertiseAddress", cmp.Or(node.Config.Get("controlPlane"), node.Config).Get("localAPIEndpoint", "advertiseAddress")),
+			tree.F("advertiseAddress",
+				cmp.Or(node.Config.Get("controlPlane"), node.Config).Get("localAPIEndpoint", "advertiseAddress")),
 		} {
 			own := identity{field.Key, field.Value.Str()}
 			// An unspecified address only chooses the IP family.

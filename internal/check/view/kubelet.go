@@ -17,7 +17,7 @@ func checkKubelet(c *replay.Cluster, group *Group, shared *tree.Node) diag.List 
 		tree.F("oneMachine", tree.NewBool(isOneMachine(group.Affects), nil)),
 		tree.F("role", text(group.First.Role)))...)
 	s.OS, s.Anchor, s.Affects = group.OS, group.First.Anchor, group.Affects
-	// The rules speak of fields, also where a flag has set the field.
+	// The rules read configuration fields, even where a flag supplied the field's value.
 	fields := s
 	for _, setting := range settings {
 		fields.Aliases = append(fields.Aliases, rules.Alias{Name: setting.Field, Written: "--" + setting.Flag})

@@ -28,7 +28,7 @@ func checkNode(c *replay.Cluster, node *replay.Node, shared *tree.Node) diag.Lis
 	return rules.Check(s)
 }
 
-// timeouts adds the one that the API versions before v1beta4 keep under discovery.
+// timeouts also includes the discovery timeout, which API versions before v1beta4 keep under `discovery`.
 func timeouts(config *tree.Node) *tree.Node {
 	if old := config.Get("discovery", "timeout"); old != nil {
 		return config.Get("timeouts").With("discovery", old)
@@ -40,7 +40,8 @@ func nameFacts(node *replay.Node) []tree.Field {
 	var override, other *tree.Node
 	if written := replay.Last(node.Flags, "hostname-override"); written.Str() != "" {
 		override = written
-		if node.Name.Str() != "" && !strings.EqualFold(strings.TrimSpace(written.Text), strings.TrimSpace(node.Name.Text)) {
+		override := strings.TrimSpace(written.Text)
+		if node.Name.Str() != "" && !strings.EqualFold(override, strings.TrimSpace(node.Name.Text)) {
 			other = written
 		}
 	}

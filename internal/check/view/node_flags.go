@@ -15,7 +15,8 @@ var flagReaders = map[string]string{
 	"scheduler": "kube-scheduler", "etcd": "etcd",
 }
 
-// flagFacts describes what kubeadm does to the flags that it is given. Those of the control plane are init's to pass.
+// flagFacts describes what kubeadm does to the extra flags that it is given. The control plane's flags count for the
+// node that runs kubeadm init.
 func flagFacts(c *replay.Cluster, node *replay.Node) []tree.Field {
 	var nameless, repeated []*tree.Node
 	for _, path := range replay.ArgumentPaths {
@@ -32,7 +33,11 @@ func flagFacts(c *replay.Cluster, node *replay.Node) []tree.Field {
 			repeated = append(repeated, repeatedFlags(flagReaders[path[0]], replay.FlagMap(list), c.Version)...)
 		}
 	}
-	return []tree.Field{tree.F("namelessFlags", listOf(nameless)), tree.F("repeatedFlags", listOf(repeated)), tree.F("oddFlags", oddFlags(node.Flags))}
+	return []tree.Field{
+		tree.F("namelessFlags", listOf(nameless)),
+		tree.F("repeatedFlags", listOf(repeated)),
+		tree.F("oddFlags", oddFlags(node.Flags)),
+	}
 }
 
 func repeatedFlags(component string, written *tree.Node, version kube.Version) (repeated []*tree.Node) {
@@ -43,7 +48,8 @@ func repeatedFlags(component string, written *tree.Node, version kube.Version) (
 		}
 		if flag, known := upstream.Flags(component)[name]; known {
 			repeated = append(repeated, tree.NewMap(nil,
-				tree.F("component", text(component)), tree.F("name", text(name)), tree.F("type", text(flag.TypeAt(version.Table()))),
+				tree.F("component", text(component)), tree.F("name", text(name)),
+				tree.F("type", text(flag.TypeAt(version.Table()))),
 				tree.F("written", values), tree.F("passed", replay.AsPassed(written, version).Get(name))))
 		}
 	}
@@ -51,13 +57,15 @@ func repeatedFlags(component string, written *tree.Node, version kube.Version) (
 }
 
 // oddFlags lists the kubelet's flags whose value holds more than a shell would take as one plain word.
-// One that was joined from parts is left out: each part has its own rules.
+// It leaves out a value that was joined from parts, such as labels, because other rules check each part.
 func oddFlags(flags *tree.Node) *tree.Node {
 	var odd []*tree.Node
 	for name, values := range flags.All() {
 		for _, value := range values.Items {
 			if value.Parts == nil && strings.ContainsFunc(value.Str(), isOdd) {
-				odd = append(odd, tree.NewMap(nil, tree.F("name", text(name)), tree.F("value", value), tree.F("field", text(upstream.Flags("kubelet")[name].Field))))
+				field := upstream.Flags("kubelet")[name].Field
+				odd = append(odd, tree.NewMap(nil,
+					tree.F("name", text(name)), tree.F("value", value), tree.F("field", text(field))))
 			}
 		}
 	}
@@ -65,5 +73,6 @@ func oddFlags(flags *tree.Node) *tree.Node {
 }
 
 func isOdd(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(`-_.,:=/\%+*`, r)
+	alphanumeric := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9'
+	return !alphanumeric && !strings.ContainsRune(`-_.,:=/\%+*`, r)
 }

@@ -31,13 +31,14 @@ func taintFacts(node *replay.Node) []tree.Field {
 		if slices.ContainsFunc(taints[:i], t.same) {
 			repeated = append(repeated, t.identity())
 		}
-		// kubeadm taints a control plane through the API, and a worker through this very flag.
+		// kubeadm taints a control plane through the API, but a worker through the register-with-taints flag.
 		if flag.IsScalar() && node.Role == replay.Worker && !slices.ContainsFunc(flaggedTaints(flag), t.same) {
 			lost = append(lost, t.identity())
 		}
 	}
 	return []tree.Field{
-		tree.F("taintKeys", listOf(keys)), tree.F("taintValues", listOf(values)), tree.F("taintEffects", listOf(effects)),
+		tree.F("taintKeys", listOf(keys)), tree.F("taintValues", listOf(values)),
+		tree.F("taintEffects", listOf(effects)),
 		tree.F("repeatedTaints", listOf(repeated)), tree.F("lostTaints", listOf(lost)),
 	}
 }
@@ -46,7 +47,9 @@ func listedTaints(list *tree.Node) (taints []taint) {
 	for _, entry := range list.List() {
 		if entry.Is(tree.Map) {
 			blank := tree.NewString("", entry.Origin)
-			taints = append(taints, taint{cmp.Or(entry.Get("key"), blank), entry.Get("value"), cmp.Or(entry.Get("effect"), blank)})
+			key := cmp.Or(entry.Get("key"), blank)
+			effect := cmp.Or(entry.Get("effect"), blank)
+			taints = append(taints, taint{key, entry.Get("value"), effect})
 		}
 	}
 	return taints

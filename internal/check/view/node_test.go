@@ -22,14 +22,19 @@ func fleet(count int, pods string) *replay.Cluster {
 		Config: tree.MustJSON(`{"networking": {"podSubnet": "`+pods+`", "serviceSubnet": "172.16.0.0/16"}}`, written),
 	}
 	systems := []kube.OS{kube.Linux, kube.Windows}
-	sockets := tree.NewStrings(written, "unix:///run/containerd/containerd.sock", "npipe:////./pipe/containerd-containerd")
+	sockets := tree.NewStrings(written,
+		"unix:///run/containerd/containerd.sock", "npipe:////./pipe/containerd-containerd")
 	for i := range count {
 		config := tree.MustJSON(fmt.Sprintf(`{"kind": "JoinConfiguration",
 			"discovery": {"file": {"kubeConfigPath": "/discovery.conf"}},
-			"nodeRegistration": {"name": "node-%[1]d", "taints": [{"key": "slot-%[1]d", "value": "v%[1]d", "effect": "NoSchedule"}],
-				"kubeletExtraArgs": {"node-ip": "100.64.%[2]d.%[3]d,2001:db8::%[1]x", "node-labels": "rack-%[1]d=a,node.kubernetes.io/slot=s%[1]d"}}}`,
+			"nodeRegistration": {"name": "node-%[1]d",
+			"taints": [{"key": "slot-%[1]d", "value": "v%[1]d", "effect": "NoSchedule"}],
+				"kubeletExtraArgs": {"node-ip": "100.64.%[2]d.%[3]d,2001:db8::%[1]x",
+				"node-labels": "rack-%[1]d=a,node.kubernetes.io/slot=s%[1]d"}}}`,
 			i+1, i/250, i%250+1), written).WithPath([]string{"nodeRegistration", "criSocket"}, sockets.Items[i%2])
-		setup.Machines = append(setup.Machines, replay.Machine{Subject: diag.Subject{Kind: diag.Node, Cluster: "prod", Name: fmt.Sprint("node-", i+1)}, OS: systems[i%2], Config: config, Anchor: written})
+		subject := diag.Subject{Kind: diag.Node, Cluster: "prod", Name: fmt.Sprint("node-", i+1)}
+		machine := replay.Machine{Subject: subject, OS: systems[i%2], Config: config, Anchor: written}
+		setup.Machines = append(setup.Machines, machine)
 	}
 	return replay.Run(setup)
 }
@@ -59,7 +64,8 @@ func TestOneFindingServesAllNodesInARange(t *testing.T) {
 			messages = append(messages, d.Message)
 		}
 	}
-	const want = "the address `100.64.0.1`, like 299 more, lies in `network.pods` (100.64.0.0/10), so a pod could be given it too"
+	const want = "the address `100.64.0.1`, like 299 more, lies in `network.pods` (100.64.0.0/10), " +
+		"so a pod could be given it too"
 	if len(messages) != 1 || messages[0] != want {
 		t.Errorf("got %q", messages)
 	}

@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
@@ -37,13 +36,14 @@ func checkProxy(c *replay.Cluster, shared *tree.Node) diag.List {
 	return append(found, rules.Check(s)...)
 }
 
-// changedProxySettings maps the dotted path of each written setting to its value, unless kube-proxy would run so anyway.
+// changedProxySettings maps the dotted path of each written setting to its value.
+// It leaves out a setting if kube-proxy would use that value anyway.
 func changedProxySettings(c *replay.Cluster) (changed *tree.Node) {
 	defaults := upstream.ProxyDefaults(c.Version.Table())
 	for path, value := range c.Proxy.Without("featureGates").Leaves() {
-		fallback := defaults.Get(path...)
-		if !value.IsSet() || !value.Origin.InFile() || value.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil ||
-			fallback == nil && isBlank(path, value) || sameProxyValue(value, fallback) {
+		t, fallback := shape.Lookup("#KubeProxyConfiguration").At(path...), defaults.Get(path...)
+		if !value.IsSet() || !value.Origin.InFile() || value.Find(isUnknown) != nil ||
+			fallback == nil && isBlank(t, value) || shape.Same(t, value, fallback) {
 			continue
 		}
 		changed = changed.With(strings.Join(path, "."), value)
@@ -51,20 +51,14 @@ func changedProxySettings(c *replay.Cluster) (changed *tree.Node) {
 	return changed
 }
 
-func isBlank(path []string, value *tree.Node) bool {
+func isBlank(t *shape.Type, value *tree.Node) bool {
 	if !value.IsScalar() {
 		return value.Len() == 0
 	}
-	if t := shape.Lookup("#KubeProxyConfiguration").At(path...); t != nil && t.Kind == shape.String && t.Name == "" {
+	if t != nil && t.Kind == shape.String && t.Name == "" {
 		return value.Text == "" // "0" is blank only as a duration
 	}
-	return value.Text == "" || value.Is(tree.Bool) && !value.True() || sameProxyValue(value, text("0"))
-}
-
-func sameProxyValue(a, b *tree.Node) bool {
-	x, errA := time.ParseDuration(a.Str())
-	y, errB := time.ParseDuration(b.Str())
-	return tree.Equal(a, b) || errA == nil && errB == nil && x == y
+	return value.Text == "" || value.Is(tree.Bool) && !value.True() || shape.Same(t, value, text("0"))
 }
 
 // proxyAbsence names the setting that keeps kubeadm from installing kube-proxy.
@@ -72,7 +66,8 @@ func proxyAbsence(c *replay.Cluster) *tree.Node {
 	if c.Config.Get("proxy", "disabled").True() {
 		return text("proxy.disabled")
 	}
-	if skipped := initConfig(c).Get("skipPhases").Strings(); slices.Contains(skipped, "addon") || slices.Contains(skipped, "addon/kube-proxy") {
+	skipped := initConfig(c).Get("skipPhases").Strings()
+	if slices.Contains(skipped, "addon") || slices.Contains(skipped, "addon/kube-proxy") {
 		return text("skipPhases")
 	}
 	return nil

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,14 +50,16 @@ func Explain(result *build.Result, id, field string) (*Machine, error) {
 		return nil, err
 	}
 	m := &Machine{
-		Cluster: built.Name, Machine: node.ID(), Pool: node.Subject.Pool, OS: string(node.OS), Kubernetes: built.Version.String(),
+		Cluster: built.Name, Machine: node.ID(), Pool: node.Subject.Pool,
+		OS: string(node.OS), Kubernetes: built.Version.String(),
 		Settings: []Setting{}, LeftOut: []Setting{},
 	}
 	machine := lost.Machines(built.Cluster)(node)
 	everything := settingsOf(replayed, node, machine)
 	for _, setting := range everything {
 		// Without a field, the many kubelet fields that are simply empty would bury the rest.
-		if matches(setting.Field, field) && (field == setting.Field || !isBlank(setting.Value) || len(setting.Overrides) > 0) {
+		worthShowing := field == setting.Field || !isBlank(setting.Value) || len(setting.Overrides) > 0
+		if matches(setting.Field, field) && worthShowing {
 			m.Settings = append(m.Settings, setting)
 		}
 	}
@@ -77,7 +80,8 @@ func matches(name, field string) bool {
 
 // isBlank reports whether a value is an empty default.
 func isBlank(value *tree.Node) bool {
-	return value.From().Written() == nil && (value.OrNil() == nil || value.IsScalar() && slices.Contains([]string{"", "0", "0s"}, value.Text))
+	zero := value.IsScalar() && slices.Contains([]string{"", "0", "0s"}, value.Text)
+	return value.From().Written() == nil && (value.OrNil() == nil || zero)
 }
 
 // explainAbsent answers for a field that exists but has no value, and refuses any other.
@@ -96,7 +100,8 @@ func (m *Machine) explainAbsent(field string, everything []Setting) error {
 		}
 	}
 	if slices.Contains(names, field) {
-		m.Settings = append(m.Settings, Setting{Field: field, Sourced: Sourced{Origin: "nothing sets it"}, Overrides: []Sourced{}})
+		unset := Setting{Field: field, Sourced: Sourced{Origin: "nothing sets it"}, Overrides: []Sourced{}}
+		m.Settings = append(m.Settings, unset)
 		return nil
 	}
 	nearest := diag.Nearest(field, names)
@@ -120,12 +125,18 @@ func find(result *build.Result, id string) (*build.Cluster, *replay.Cluster, *re
 	}
 	var places []place
 	var ids, clusters []string
+	// namesake is the first machine with the name that was asked for, in whichever folder.
+	namesake, name := "", id[strings.LastIndex(id, "/")+1:]
 	for _, built := range result.Clusters {
 		for i, replayed := range built.Replays {
 			for _, node := range replayed.Nodes {
 				ids = append(ids, node.ID())
-				// A cluster that is only a kind twin has pools all the same.
-				matches := node.ID() == id || i == 0 && replayed.Tool == replay.Kind && id == "pools/"+node.Subject.Pool
+				if namesake == "" && name != "" && node.Subject.Name == name {
+					namesake = node.ID()
+				}
+				pool := diag.Subject{Kind: diag.Pool, Name: node.Subject.Pool}
+				// A cluster that is only a kind twin has no pools/ folder, but its pools can be named that way too.
+				matches := node.ID() == id || i == 0 && replayed.Tool == replay.Kind && id == pool.Folder()
 				if matches && !slices.Contains(clusters, built.Name) {
 					places, clusters = append(places, place{built, replayed, node}), append(clusters, built.Name)
 				}
@@ -140,12 +151,10 @@ func find(result *build.Result, id string) (*build.Cluster, *replay.Cluster, *re
 	case len(ids) == 0:
 		return nil, nil, nil, fmt.Errorf("there is no machine to explain without the kubeadm or the kind target")
 	}
-	nearest := diag.Nearest(id, ids)
-	if i := slices.IndexFunc(ids, func(other string) bool { return strings.HasSuffix(other, "/"+id[strings.LastIndex(id, "/")+1:]) }); i >= 0 {
-		nearest = ids[i]
-	}
+	nearest := cmp.Or(namesake, diag.Nearest(id, ids))
 	if nearest == "" || id == "pools/control-plane" {
-		return nil, nil, nil, fmt.Errorf("there is no machine %q; name one as nodes/NAME or pools/NAME, such as %s", id, ids[0])
+		return nil, nil, nil, fmt.Errorf(
+			"there is no machine %q; name one as nodes/NAME or pools/NAME, such as %s", id, ids[0])
 	}
 	return nil, nil, nil, fmt.Errorf("there is no machine %q; did you mean %q?", id, nearest)
 }

@@ -69,17 +69,22 @@ func newSetting(field string, value *tree.Node) Setting {
 
 func sourced(value *tree.Node) Sourced { return Sourced{value, value.Origin.String()} }
 
-// addOverridden adds a chain of replaced values. The layers and the replay both record some, so each comes once.
+// addOverridden adds a chain of replaced values. It skips repeats, since both the spec's layers and the replay may
+// record the same one.
 func (s *Setting) addOverridden(old *tree.Node) {
 	for ; old != nil; old = old.Overrode {
-		repeats := func(other Sourced) bool { return other.Origin == old.Origin.String() && tree.Equal(other.Value, old) }
-		if !repeats(s.Sourced) && !slices.ContainsFunc(s.Overrides, repeats) && (old.Origin.InFile() || !tree.Equal(old, s.Value) && (old.Kind == tree.Int || !isBlank(old))) {
+		repeats := func(other Sourced) bool {
+			return other.Origin == old.Origin.String() && tree.Equal(other.Value, old)
+		}
+		differs := !tree.Equal(old, s.Value) && (old.Kind == tree.Int || !isBlank(old))
+		if !repeats(s.Sourced) && !slices.ContainsFunc(s.Overrides, repeats) && (old.Origin.InFile() || differs) {
 			s.Overrides = append(s.Overrides, sourced(old))
 		}
 	}
 }
 
-// addLayers shows what the files cannot: a layer that restates the value below it, or restores a default.
+// addLayers adds the spec layers that leave no trace in the generated files, because they repeat the value below
+// them or restore a default.
 func (s *Setting) addLayers(layered *tree.Node) {
 	replayed := s.Value
 	switch {

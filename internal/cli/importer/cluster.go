@@ -19,7 +19,8 @@ var componentKeys = []string{"apiServer", "controllerManager", "scheduler"}
 func (im *importer) network(config *tree.Node) *tree.Node {
 	im.set(oneOrList(at(config, "networking.podSubnet")), "network", "pods")
 	im.set(oneOrList(at(config, "networking.serviceSubnet")), "network", "services")
-	if domain := at(config, "networking.dnsDomain"); !same(domain, at(im.kubeadmDefaults("Cluster"), "networking.dnsDomain")) {
+	domain := at(config, "networking.dnsDomain")
+	if !tree.Equal(domain, at(im.kubeadmDefaults("Cluster"), "networking.dnsDomain")) {
 		im.set(domain, "network", "dnsDomain")
 	}
 	return config.Without("networking")
@@ -29,7 +30,9 @@ func (im *importer) network(config *tree.Node) *tree.Node {
 func (im *importer) components(config *tree.Node) *tree.Node {
 	for _, name := range componentKeys {
 		settings := config.Get(name)
-		names := slices.DeleteFunc(slices.Clone(settings.Get("certSANs").List()), func(n *tree.Node) bool { return !im.isOwn(n) })
+		names := slices.DeleteFunc(slices.Clone(settings.Get("certSANs").List()), func(n *tree.Node) bool {
+			return !im.isOwn(n)
+		})
 		flags := im.arguments(replay.FlagMap(im.cluster.Config.Get(name, "extraArgs")))
 		flags, volumes := im.withoutShipped(flags, settings.Get("extraVolumes"))
 		if name == "apiServer" {
@@ -54,10 +57,12 @@ func (im *importer) withoutShipped(flags, volumes *tree.Node) (otherFlags, other
 		if value.Find(inOwnFolder) == nil {
 			return value
 		}
-		im.leaveOut(value, name, "only a spec ships its file; list that in `controlPlane.files`, and add the flag again")
+		im.leaveOut(value, name,
+			"only a spec ships its file; list that in `controlPlane.files`, and add the flag again")
 		return nil
 	})
-	return otherFlags, tree.NewList(volumes.From(), slices.DeleteFunc(slices.Clone(volumes.List()), func(volume *tree.Node) bool {
+	copied := slices.Clone(volumes.List())
+	return otherFlags, tree.NewList(volumes.From(), slices.DeleteFunc(copied, func(volume *tree.Node) bool {
 		if !inOwnFolder(volume.Get("hostPath")) {
 			return false
 		}

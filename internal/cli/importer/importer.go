@@ -36,7 +36,8 @@ func (n Note) String() string { return fmt.Sprintf("%s: `%s` %s", n.At, n.Settin
 // keyOrder is the order of a spec's keys, at the top and in each layer.
 var keyOrder = []string{
 	"apiVersion", "name", "kubernetes", "targets", "endpoint", "network", "featureGates", "kubeProxy", "os", "address",
-	"labels", "taints", "criSocket", "kubelet", "kubeletExtraArgs", "apiServer", "controllerManager", "scheduler", "oidc",
+	"labels", "taints", "criSocket", "kubelet", "kubeletExtraArgs",
+	"apiServer", "controllerManager", "scheduler", "oidc",
 	"nodes", "controlPlane", "pools", "kubeadm", "kindCluster",
 }
 
@@ -86,7 +87,8 @@ func chooseVersion(files []*manifest.File, version kube.Version) (kube.Version, 
 	case !version.Known():
 		return version, errors.New("the input names no Kubernetes release: give one, as in `--kubernetes 1.34.3`")
 	case version.Minor < kube.OldestMinor:
-		return version, fmt.Errorf("version %s is too old: give 1.%d or later with `--kubernetes`", version, kube.OldestMinor)
+		return version, fmt.Errorf(
+			"version %s is too old: give 1.%d or later with `--kubernetes`", version, kube.OldestMinor)
 	case version.Patch == kube.AnyPatch:
 		return version, fmt.Errorf("a spec needs a patch number: give one, as in `--kubernetes %s.0`", version)
 	}
@@ -100,7 +102,7 @@ func (im *importer) set(value *tree.Node, path ...string) {
 	}
 }
 
-// note records a departure at the line of a value, if there is that value.
+// note records that the spec differs from the input at a value's line. It does nothing if the value is absent.
 func (im *importer) note(at *tree.Node, setting, format string, args ...any) {
 	if at == nil {
 		return

@@ -65,7 +65,8 @@ func compile(t *testing.T, spec []byte) *build.Result {
 func TestFixtures(t *testing.T) {
 	for name, archive := range fixtures(t) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
-			inputs := slices.DeleteFunc(slices.Clone(archive.Files), func(f txtar.File) bool { return f.Name == expected })
+			isExpected := func(f txtar.File) bool { return f.Name == expected }
+			inputs := slices.DeleteFunc(slices.Clone(archive.Files), isExpected)
 			result := roundTrip(t, parse(t, inputs...), kube.Version{})
 			got := string(result.Spec)
 			for _, note := range result.Notes {
@@ -92,7 +93,10 @@ func TestFixtures(t *testing.T) {
 // TestFolder runs the round trip on each kubeadm and kind file in the folder $NODECFG_IMPORT_FOLDER, as the
 // first of $NODECFG_IMPORT_VERSIONS that it is valid for if it names none. By default it takes the examples' output.
 func TestFolder(t *testing.T) {
-	patterns := []string{"../../../examples/*/generated/*/kind/kind.yaml", "../../../examples/*/generated/*/nodes/*/init.yaml"}
+	patterns := []string{
+		"../../../examples/*/generated/*/kind/kind.yaml",
+		"../../../examples/*/generated/*/nodes/*/init.yaml",
+	}
 	if folder := os.Getenv("NODECFG_IMPORT_FOLDER"); folder != "" {
 		patterns = []string{filepath.Join(folder, "*.yaml")}
 	}
@@ -137,8 +141,15 @@ func validVersion(t *testing.T, file *manifest.File) kube.Version {
 
 func TestRefusals(t *testing.T) {
 	kind := txtar.File{Name: "kind.yaml", Data: []byte("kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n")}
-	old := txtar.File{Name: "old.yaml", Data: []byte("kind: ClusterConfiguration\napiVersion: kubeadm.k8s.io/v1beta3\nkubernetesVersion: 1.23.1\n")}
-	kubelet := txtar.File{Name: "kubelet.yaml", Data: []byte("kind: KubeletConfiguration\napiVersion: kubelet.config.k8s.io/v1beta1\n")}
+	old := txtar.File{
+		Name: "old.yaml",
+		Data: []byte("kind: ClusterConfiguration\napiVersion: kubeadm.k8s.io/v1beta3\n" +
+			"kubernetesVersion: 1.23.1\n"),
+	}
+	kubelet := txtar.File{
+		Name: "kubelet.yaml",
+		Data: []byte("kind: KubeletConfiguration\napiVersion: kubelet.config.k8s.io/v1beta1\n"),
+	}
 	for _, test := range []struct {
 		files         []txtar.File
 		version, want string
@@ -156,7 +167,8 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-// FuzzImport takes an archive of files. Whatever they hold, a spec that is printed must parse, and compile without a crash.
+// FuzzImport takes an archive of files.
+// Whatever they hold, a spec that is printed must parse, and compile without a crash.
 func FuzzImport(f *testing.F) {
 	for _, archive := range fixtures(f) {
 		f.Add(txtar.Format(&txtar.Archive{Files: archive.Files[:len(archive.Files)-1]}), uint8(8))
@@ -182,7 +194,8 @@ func FuzzImport(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if documents, found := load.Documents("nodecfg.yaml", result.Spec, load.Spec); len(documents) != 1 && found[0].Rule != "input-limit" {
+		documents, found := load.Documents("nodecfg.yaml", result.Spec, load.Spec)
+		if len(documents) != 1 && found[0].Rule != "input-limit" {
 			t.Fatalf("%v\n%s", found, result.Spec)
 		}
 		compile(t, result.Spec)

@@ -22,7 +22,9 @@ func (im *importer) fromKind(file *manifest.File, version kube.Version) error {
 		return errors.New("the kind file gives no cluster; `nodecfg check` says why")
 	}
 	config, _ := kindreplay.Load(file.Kind())
-	own := prune(config.Without("nodes"), func(_ []string, leaf *tree.Node) bool { return inFile(leaf) && leaf.Find(isUnknown) == nil })
+	own := prune(config.Without("nodes"), func(_ []string, leaf *tree.Node) bool {
+		return inFile(leaf) && leaf.Find(isUnknown) == nil
+	})
 	im.set(tree.NewStrings(nil, "kind"), "targets")
 	name := config.Get("name").Str()
 	im.set(text(cmp.Or(toLabel(name), "kind")), "name")
@@ -61,7 +63,8 @@ func patchText(kind string, body *tree.Node) *tree.Node {
 // kindNetwork carries over the ranges, whether kind's fields or a patch gave them, and kind's other network
 // settings. It returns the rest of what the patches say of the ClusterConfiguration.
 func (im *importer) kindNetwork(own *tree.Node, family string) *tree.Node {
-	defaults := kindreplay.NetworkDefaults(family).With("ipFamily", text("ipv4")).With("disableDefaultCNI", tree.NewBool(false, nil))
+	defaults := kindreplay.NetworkDefaults(family).With("ipFamily", text("ipv4")).
+		With("disableDefaultCNI", tree.NewBool(false, nil))
 	differs := func(path []string, leaf *tree.Node) bool {
 		return !isUnknown(leaf) && !tree.Equal(leaf, defaults.Get(path...))
 	}
@@ -74,7 +77,8 @@ func (im *importer) kindNetwork(own *tree.Node, family string) *tree.Node {
 
 // kindProxy sets kubeProxy, and returns what only a patch can give the twin.
 func (im *importer) kindProxy(gates *tree.Node) *tree.Node {
-	defaults := tree.Merge(upstream.ProxyDefaults(im.cluster.Version.Table()), kindreplay.Proxy()).With("featureGates", gates)
+	defaults := tree.Merge(upstream.ProxyDefaults(im.cluster.Version.Table()), kindreplay.Proxy()).
+		With("featureGates", gates)
 	settings := im.proxy(defaults).Without("mode")
 	if mode := im.cluster.Proxy.Get("mode"); mode.Str() != "" && mode.Text != "iptables" {
 		settings = settings.With("mode", mode)
@@ -124,15 +128,18 @@ func (im *importer) kindNodes(entries []*tree.Node) {
 	for i, m := range machines {
 		if m.Role == replay.Worker {
 			if m != folded[len(workers)] {
-				im.note(entries[i], "nodes", "is reordered: equal workers stand together, so kind numbers this one differently")
+				im.note(entries[i], "nodes",
+					"is reordered: equal workers stand together, so kind numbers this one differently")
 			}
 			workers = append(workers, m)
 		}
 		if entries[i] != first {
-			im.leaveOut(entries[i].Get("extraPortMappings").OrNil(), "extraPortMappings", "the twin publishes ports of its first control plane only")
+			im.leaveOut(entries[i].Get("extraPortMappings").OrNil(), "extraPortMappings",
+				"the twin publishes ports of its first control plane only")
 		}
 		if !tree.Equal(entries[i].Get("image"), first.Get("image")) {
-			im.note(cmp.Or(entries[i].Get("image"), entries[i]), "image", "is the first control plane's on every node of the twin")
+			im.note(cmp.Or(entries[i].Get("image"), entries[i]), "image",
+				"is the first control plane's on every node of the twin")
 		}
 	}
 	if count := len(machines) - len(workers); count > 1 {
@@ -141,7 +148,8 @@ func (im *importer) kindNodes(entries []*tree.Node) {
 	im.kindImage(first.Get("image"))
 	var ports []*tree.Node
 	for _, port := range first.Get("extraPortMappings").List() {
-		ports = append(ports, prune(port, func(_ []string, leaf *tree.Node) bool { return leaf.IsScalar() && leaf.Text != "TCP" }))
+		saysSomething := func(_ []string, leaf *tree.Node) bool { return leaf.IsScalar() && leaf.Text != "TCP" }
+		ports = append(ports, prune(port, saysSomething))
 	}
 	im.set(tree.NewList(nil, ports...), "kindCluster", "extraPortMappings")
 	im.set(im.kindMounts(entries), "kindCluster", "extraMounts")
@@ -175,13 +183,15 @@ func (im *importer) kindMounts(entries []*tree.Node) *tree.Node {
 			case inOwnFolder(mount.Get("containerPath")):
 				im.leaveOut(written, "extraMounts", "the twin mounts its own folder there")
 			case sharesState(mount, entries):
-				im.leaveOut(written, "extraMounts", "the twin's nodes all have the same mounts, and cannot share this folder")
+				im.leaveOut(written, "extraMounts",
+					"the twin's nodes all have the same mounts, and cannot share this folder")
 			case i < 0:
 				mounts.Items, count[mount] = append(mounts.Items, mount), 1
 			case tree.Equal(mounts.Items[i], mount):
 				count[mounts.Items[i]]++
 			default:
-				im.leaveOut(written, "extraMounts", "another node mounts something else there, and the twin's nodes all have the same mounts")
+				im.leaveOut(written, "extraMounts",
+					"another node mounts something else there, and the twin's nodes all have the same mounts")
 			}
 		}
 	}
@@ -189,14 +199,15 @@ func (im *importer) kindMounts(entries []*tree.Node) *tree.Node {
 		if count[mount] < len(entries) {
 			im.note(mount, "extraMounts", "goes to every node of the twin")
 		}
-		if host := mount.Get("hostPath"); host.Str() != "" && !path.IsAbs(host.Text) && !strings.Contains(host.Text, ":") {
+		host := mount.Get("hostPath")
+		if host.Str() != "" && !path.IsAbs(host.Text) && !strings.Contains(host.Text, ":") {
 			im.note(host, "hostPath", "is relative, and kind is run in the twin's own folder: make it absolute")
 		}
 	}
 	return mounts
 }
 
-// sharesState reports whether a mount on each of these nodes would give several of them one state folder.
+// sharesState reports whether giving these nodes the same mount would make several of them share a state folder.
 func sharesState(mount *tree.Node, entries []*tree.Node) bool {
 	switch path.Clean(mount.Get("containerPath").Str()) {
 	case "/var/lib/containerd", "/var/lib/kubelet":

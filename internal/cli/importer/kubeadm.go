@@ -27,7 +27,8 @@ var tokenDefaults = tree.MustJSON(`{
 func (im *importer) fromKubeadm(files []*manifest.File, version kube.Version) error {
 	setup := im.gather(files, version)
 	if len(setup.Machines) == 0 {
-		return errors.New("the input has no InitConfiguration, ClusterConfiguration or JoinConfiguration, and no kind Cluster")
+		return errors.New("the input has no InitConfiguration, ClusterConfiguration or JoinConfiguration, " +
+			"and no kind Cluster")
 	}
 	im.cluster = replay.Run(setup)
 	config := im.cluster.Config
@@ -78,7 +79,7 @@ func (im *importer) gather(files []*manifest.File, version kube.Version) replay.
 	if blank != nil && !slices.ContainsFunc(setup.Machines, isInit) {
 		setup.Machines = append(setup.Machines, *blank)
 	}
-	// A control plane may have both files, and its init file then speaks for it.
+	// A control plane may have both an init and a join file. The init file is then the one that is imported.
 	slices.SortStableFunc(setup.Machines, func(a, b replay.Machine) int {
 		return strings.Compare(a.Config.Get("kind").Str(), b.Config.Get("kind").Str())
 	})
@@ -158,7 +159,8 @@ func (im *importer) kubeadmDefaults(name string) *tree.Node {
 	defaults := upstream.KubeadmDefaults(kind, im.cluster.Version.Table())
 	timeouts := upstream.KubeadmDefaults(kind, kube.NewestMinor).Get("timeouts")
 	return defaults.With("timeouts", timeouts).WithPath([]string{"discovery", "timeout"}, timeouts.Get("discovery")).
-		WithPath([]string{"controlPlane", "localAPIEndpoint"}, upstream.KubeadmDefaults("InitConfiguration", kube.NewestMinor).Get("localAPIEndpoint"))
+		WithPath([]string{"controlPlane", "localAPIEndpoint"},
+			upstream.KubeadmDefaults("InitConfiguration", kube.NewestMinor).Get("localAPIEndpoint"))
 }
 
 // passThrough puts what the spec has no key for under `kubeadm`, in v1beta4's shape.
@@ -173,7 +175,8 @@ func (im *importer) passThrough(cluster *tree.Node) {
 	sections := []*tree.Node{without(cluster, "apiServer.timeoutForControlPlane"), initial, join.Without("discovery")}
 	for i, name := range []string{"Cluster", "Init", "Join"} {
 		t := documentType(name)
-		im.set(prune(withoutDefaults(t, sections[i], im.kubeadmDefaults(name)), func(path []string, leaf *tree.Node) bool {
+		section := withoutDefaults(t, sections[i], im.kubeadmDefaults(name))
+		im.set(prune(section, func(path []string, leaf *tree.Node) bool {
 			if t.At(path...) == nil && leaf.Str() != "CoreDNS" { // v1beta2's dns.type has no other value
 				im.leaveOut(leaf, strings.Join(path, "."), "kubeadm's v1beta4 has no such field")
 			}
@@ -182,7 +185,8 @@ func (im *importer) passThrough(cluster *tree.Node) {
 	}
 }
 
-// sharedFields returns what the init or the join files say besides the nodes' own settings. A spec has one such section for all.
+// sharedFields returns what the init or the join files say besides the nodes' own settings.
+// A spec has one such section for all.
 func (im *importer) sharedFields(inits bool) *tree.Node {
 	name := map[bool]string{true: "Init", false: "Join"}[inits]
 	var all, controlPlanes []*tree.Node
@@ -219,23 +223,28 @@ func (im *importer) otherFields(node *replay.Node) *tree.Node {
 		fields = without(fields, path)
 	}
 	for _, path := range []string{"discovery.bootstrapToken", "discovery.file"} {
-		im.leaveOut(at(fields, path), "discovery", "a machine joins through its discovery.conf, which the cluster's README.md shows how to make")
+		im.leaveOut(at(fields, path), "discovery",
+			"a machine joins through its discovery.conf, which the cluster's README.md shows how to make")
 		fields = without(fields, path)
 	}
 	if node.PatchesUnknown {
-		im.leaveOut(fields.Get("patches"), "patches", "that directory was not read; give its kubeletconfiguration patches to import as files")
+		im.leaveOut(fields.Get("patches"), "patches",
+			"that directory was not read; give its kubeletconfiguration patches to import as files")
 	}
 	if node.Role == replay.ControlPlane {
-		im.note(fields.Get("patches"), "patches", "may hold patches for the static pods: list those under `controlPlane.patches`")
+		im.note(fields.Get("patches"), "patches",
+			"may hold patches for the static pods: list those under `controlPlane.patches`")
 	}
 	var tokens []*tree.Node
 	for _, token := range fields.Get("bootstrapTokens").List() {
 		im.leaveOut(token.Get("token"), "bootstrapTokens", "it is a secret; kubeadm makes a new token")
-		tokens = append(tokens, withoutDefaults(shape.Lookup("#V1beta4BootstrapToken"), token.Without("token"), tokenDefaults))
+		tokenType := shape.Lookup("#V1beta4BootstrapToken")
+		tokens = append(tokens, withoutDefaults(tokenType, token.Without("token"), tokenDefaults))
 	}
 	fields = fields.With("bootstrapTokens", tree.NewList(nil, tokens...).OrNil())
 	for _, path := range []string{
-		"patches", "nodeRegistration.name", "nodeRegistration.criSocket", "nodeRegistration.taints", "nodeRegistration.kubeletExtraArgs",
+		"patches", "nodeRegistration.name", "nodeRegistration.criSocket",
+		"nodeRegistration.taints", "nodeRegistration.kubeletExtraArgs",
 		"localAPIEndpoint.advertiseAddress", "controlPlane.localAPIEndpoint.advertiseAddress",
 	} {
 		fields = without(fields, path)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
@@ -25,15 +26,18 @@ func (im *importer) kubeletChange(from, to *tree.Node, os kube.OS) *tree.Node {
 	effective := func(file *tree.Node) *tree.Node {
 		return replay.RunKubelet(file, nil, im.cluster.Version, os).Effective.Without(nodeFields...)
 	}
+	holds := func(config *tree.Node, path []string, leaf *tree.Node) bool {
+		return shape.Same(shape.Lookup("#KubeletConfiguration").At(path...), leaf, config.Get(path...))
+	}
 	have, want := effective(from), effective(to)
 	change := prune(tree.Diff(have, want, nil), func(path []string, leaf *tree.Node) bool {
 		follows := !inFile(leaf) && leaf.Origin.Written() != nil
-		return !follows && leaf.Find(isUnknown) == nil && !same(leaf, have.Get(path...)) && !leaf.Is(tree.Map)
+		return !follows && leaf.Find(isUnknown) == nil && !holds(have, path, leaf) && !leaf.Is(tree.Map)
 	})
-	// A default must stay written where another setting would move it.
+	// Keep a value that equals its default if another setting would change that default.
 	moved := effective(tree.Merge(from, change))
 	for path, leaf := range to.Without("evictionHard").Without(nodeFields...).Leaves() {
-		if leaf.IsScalar() && same(leaf, want.Get(path...)) && !same(leaf, moved.Get(path...)) {
+		if leaf.IsScalar() && holds(want, path, leaf) && !holds(moved, path, leaf) {
 			change = change.WithPath(path, leaf)
 		}
 	}
@@ -65,7 +69,8 @@ func (im *importer) patchedKubelet(node *replay.Node) *tree.Node {
 // withoutOverridden drops the fields that a layer's flags override, which a spec would report as lost.
 func withoutOverridden(layer *tree.Node) *tree.Node {
 	for name := range layer.Get("kubeletExtraArgs").All() {
-		if field := upstream.Flags("kubelet")[strings.ReplaceAll(name, "_", "-")].Field; field != "" && field != "featureGates" {
+		field := upstream.Flags("kubelet")[strings.ReplaceAll(name, "_", "-")].Field
+		if field != "" && field != "featureGates" {
 			layer = without(layer, "kubelet."+field)
 		}
 	}

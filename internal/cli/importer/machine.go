@@ -25,33 +25,40 @@ type machine struct {
 }
 
 // keyedFlags are the kubelet flags that the spec has keys for.
-var keyedFlags = []string{"node-labels", "node-ip", "hostname-override", "register-with-taints", "container-runtime-endpoint"}
+var keyedFlags = []string{
+	"node-labels", "node-ip", "hostname-override", "register-with-taints", "container-runtime-endpoint",
+}
 
 func (im *importer) machines() (machines []*machine) {
 	named := map[string]*machine{}
 	for _, node := range im.cluster.Nodes {
 		m := &machine{Node: node, name: im.nodeName(node), os: cmp.Or(node.OS, kube.Linux)}
 		m.settings = withoutOverridden(tree.NewMap(nil,
-			tree.F("labels", prune(node.Labels, func(_ []string, value *tree.Node) bool { return value.IsScalar() }).Sorted()),
+			tree.F("labels", prune(node.Labels, func(_ []string, value *tree.Node) bool {
+				return value.IsScalar()
+			}).Sorted()),
 			tree.F("taints", im.taints(node)),
 			tree.F("criSocket", im.criSocket(m)),
 			tree.F("kubelet", im.patchedKubelet(node)),
 			tree.F("kubeletExtraArgs", im.arguments(node.Flags.Without(keyedFlags...)))))
 		if m.name != "" {
 			m.identity = prune(m.settings, func(path []string, leaf *tree.Node) bool {
-				return path[0] == "labels" && leaf.Str() == m.name || slices.Contains([]string{"provider-id", "providerID"}, path[len(path)-1])
+				isProviderID := slices.Contains([]string{"provider-id", "providerID"}, path[len(path)-1])
+				return path[0] == "labels" && leaf.Str() == m.name || isProviderID
 			})
 			m.settings = less(m.settings, m.identity)
 		}
 		m.identity = m.identity.With("address", im.address(m))
 		if m.os == kube.Windows {
-			im.note(node.Config, "kubelet", "is adapted for Windows: the build leaves out Linux-only settings, and adds what Windows needs")
+			im.note(node.Config, "kubelet",
+				"is adapted for Windows: the build leaves out Linux-only settings, and adds what Windows needs")
 		}
 		switch first := named[m.name]; {
 		case first == nil || m.name == "":
 			named[m.name], machines = m, append(machines, m)
 		case !tree.Equal(first.settings, m.settings):
-			im.leaveOut(node.Config.Get("nodeRegistration"), "nodeRegistration", "another file describes a node of this name")
+			im.leaveOut(node.Config.Get("nodeRegistration"), "nodeRegistration",
+				"another file describes a node of this name")
 		}
 	}
 	return machines
@@ -89,7 +96,8 @@ func (im *importer) address(m *machine) *tree.Node {
 		im.note(advertised, "node-ip", "is set to this address too: a node has one `address`")
 		return advertised
 	case m.Role == replay.ControlPlane && !slices.Contains(strings.Split(kubelet.Text, ","), advertised.Str()):
-		im.note(cmp.Or(advertised, kubelet), "advertiseAddress", "is set to the kubelet's node-ip: a node has one `address`")
+		im.note(cmp.Or(advertised, kubelet), "advertiseAddress",
+			"is set to the kubelet's node-ip: a node has one `address`")
 	}
 	return oneOrList(kubelet)
 }
@@ -107,7 +115,8 @@ func (im *importer) criSocket(m *machine) *tree.Node {
 	switch {
 	case address == cluster.HostOf(m.os).CRISocket:
 	case address == "":
-		im.note(m.Config, "criSocket", "is containerd's in the spec, where kubeadm would look for the runtime; set it for any other")
+		im.note(m.Config, "criSocket",
+			"is containerd's in the spec, where kubeadm would look for the runtime; set it for any other")
 	case im.cluster.Tool == replay.Kind:
 		im.leaveOut(socket, "criSocket", "the twin uses the runtime of kind's image")
 	default:
@@ -116,7 +125,8 @@ func (im *importer) criSocket(m *machine) *tree.Node {
 	return nil
 }
 
-// taints returns a node's taints in kubectl's form. A control plane starts with kubeadm's own, so its absence is spelled out.
+// taints returns a node's taints in kubectl's form.
+// A control plane starts with kubeadm's own, so its absence is spelled out.
 func (im *importer) taints(node *replay.Node) *tree.Node {
 	var taints []string
 	for _, taint := range node.Taints.List() {
@@ -145,5 +155,6 @@ func (im *importer) taints(node *replay.Node) *tree.Node {
 }
 
 func taintText(taint *tree.Node) string {
-	return strings.TrimSuffix(taint.Get("key").Str()+"="+taint.Get("value").Str(), "=") + ":" + taint.Get("effect").Str()
+	pair := strings.TrimSuffix(taint.Get("key").Str()+"="+taint.Get("value").Str(), "=")
+	return pair + ":" + taint.Get("effect").Str()
 }

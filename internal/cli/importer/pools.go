@@ -26,7 +26,8 @@ func (im *importer) fold(machines []*machine) []*pool {
 	var pools []*pool
 	byKey := map[string]*pool{}
 	im.spec = withoutOverridden(tree.Overlay(im.spec, hoist(machines)))
-	im.set(hoist(slices.DeleteFunc(slices.Clone(machines), func(m *machine) bool { return m.os != kube.Linux })), "os", "linux")
+	linux := slices.DeleteFunc(slices.Clone(machines), func(m *machine) bool { return m.os != kube.Linux })
+	im.set(hoist(linux), "os", "linux")
 	for _, m := range machines {
 		if m.Role == replay.ControlPlane {
 			controlPlanes = append(controlPlanes, m)
@@ -51,7 +52,7 @@ func (im *importer) fold(machines []*machine) []*pool {
 	return pools
 }
 
-// hoist takes from the machines what the control planes and all workers share, and returns it.
+// hoist removes the settings that the control planes and all workers share from those machines, and returns them.
 func hoist(machines []*machine) *tree.Node {
 	var all []*tree.Node
 	roles := map[string]bool{}
@@ -81,7 +82,8 @@ func (im *importer) section(machines []*machine) *tree.Node {
 	section := cmp.Or(shared, tree.NewMap(nil))
 	for _, m := range machines {
 		if m.name != "" {
-			section = section.WithPath([]string{"nodes", m.name}, tree.Overlay(cmp.Or(m.identity, tree.NewMap(nil)), less(m.settings, shared)))
+			settings := tree.Overlay(cmp.Or(m.identity, tree.NewMap(nil)), less(m.settings, shared))
+			section = section.WithPath([]string{"nodes", m.name}, settings)
 			continue
 		}
 		for path := range tree.Diff(shared, m.settings, nil).Leaves() {
@@ -97,7 +99,8 @@ func (im *importer) namePools(pools []*pool) {
 	taken := map[string]bool{cluster.ControlPlanePool: true, "": true}
 	for _, p := range pools {
 		first := p.machines[0]
-		for _, name := range slices.Concat(hints(first.settings), []string{map[kube.OS]string{kube.Linux: "workers", kube.Windows: "windows"}[first.os]}) {
+		fallback := map[kube.OS]string{kube.Linux: "workers", kube.Windows: "windows"}[first.os]
+		for _, name := range slices.Concat(hints(first.settings), []string{fallback}) {
 			if p.name == "" && !taken[name] {
 				p.name, taken[name] = name, true
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
@@ -44,8 +45,10 @@ func roundTrip(t *testing.T, files []*manifest.File, version kube.Version) *Resu
 	}
 	for _, node := range before.Nodes {
 		fewest := []string{"no machine has its role"}
-		for i, other := range slices.DeleteFunc(slices.Clone(after.Nodes), func(other *replay.Node) bool { return other.Inits() != node.Inits() }) {
-			if found := unexplained(nodeSettings(before, node), nodeSettings(after, other), result.Notes); i == 0 || len(found) < len(fewest) {
+		otherRole := func(other *replay.Node) bool { return other.Inits() != node.Inits() }
+		for i, other := range slices.DeleteFunc(slices.Clone(after.Nodes), otherRole) {
+			found := unexplained(nodeSettings(before, node), nodeSettings(after, other), result.Notes)
+			if i == 0 || len(found) < len(fewest) {
 				fewest = found
 			}
 		}
@@ -72,12 +75,16 @@ func unexplained(before, after settings, notes []Note) (found []string) {
 		named := func(note Note) bool {
 			if note.Setting == "kubelet" { // what Windows needs, and no more
 				return before["os"].Str() == string(kube.Windows) && slices.ContainsFunc(cluster.LinuxOnlySettings(),
-					func(s cluster.LinuxOnly) bool { return strings.HasPrefix(path, "kubelet."+strings.Join(s.Path, ".")) })
+					func(s cluster.LinuxOnly) bool {
+						return strings.HasPrefix(path, "kubelet."+strings.Join(s.Path, "."))
+					})
 			}
 			return strings.Contains("."+path+".", "."+note.Setting+".") ||
 				strings.Contains(note.Text, "`taints`") && (path == "taints" || path == "kubelet.registerWithTaints")
 		}
-		if !same(before[path], after[path]) && !slices.ContainsFunc(notes, named) {
+		// Any setting may be a duration, which the import is free to spell anew.
+		same := shape.Same(shape.Lookup("#Duration"), before[path], after[path])
+		if !same && !slices.ContainsFunc(notes, named) {
 			found = append(found, path+" was "+before[path].String()+", and is "+after[path].String())
 		}
 	}
@@ -120,21 +127,26 @@ func clusterSettings(c *replay.Cluster) settings {
 func nodeSettings(c *replay.Cluster, node *replay.Node) settings {
 	s := settings{}
 	config := document(c, node.Config.Get("kind").Str(), node.Config)
-	for _, path := range []string{"nodeRegistration.kubeletExtraArgs", "nodeRegistration.taints", "nodeRegistration.criSocket", "patches"} {
+	for _, path := range []string{
+		"nodeRegistration.kubeletExtraArgs", "nodeRegistration.taints", "nodeRegistration.criSocket", "patches",
+	} {
 		config = without(config, path)
 	}
 	flags := node.Flags.Without("node-labels")
 	if c.Tool == replay.Kind {
 		flags = flags.Without("provider-id") // it holds the node's number
 	} else {
-		flags = flags.Without("cgroups-per-qos", "enforce-node-allocatable", "resolv-conf", "enable-debugging-handlers") // PrepareNode.ps1's
+		// PrepareNode.ps1 sets these flags itself.
+		flags = flags.Without("cgroups-per-qos", "enforce-node-allocatable", "resolv-conf", "enable-debugging-handlers")
 	}
 	var taints []string
 	for _, taint := range node.Taints.List() {
 		taints = append(taints, taintText(taint))
 	}
 	if c.Tool == replay.Kind && len(c.Nodes) == 1 {
-		taints = slices.DeleteFunc(taints, func(taint string) bool { return taint == taintText(replay.ControlPlaneTaints.Items[0]) })
+		taints = slices.DeleteFunc(taints, func(taint string) bool {
+			return taint == taintText(replay.ControlPlaneTaints.Items[0])
+		})
 	}
 	s.add("config", config)
 	s.add("flags", flagValues(flags))

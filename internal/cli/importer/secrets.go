@@ -11,9 +11,11 @@ import (
 
 var (
 	// secretName matches the fields, flags and environment variables that hold a credential, and not a path to one.
-	secretName = regexp.MustCompile(`(?i)^(certificateKey|staticPodURLHeader)$|(token|password|passwd|secret|(secret|access|api|private)[-_]?key)$`)
+	secretName = regexp.MustCompile(`(?i)^(certificateKey|staticPodURLHeader)$` +
+		`|(token|password|passwd|secret|(secret|access|api|private)[-_]?key)$`)
 	// secretLine matches a credential inside a patch, such as a registry's in containerd's.
-	secretLine = regexp.MustCompile(`(?im)\b(password|auth|identitytoken|authorization|token|certificateKey)"?\s*[=:]\s*\[?\s*["'\w]`)
+	secretLine = regexp.MustCompile(
+		`(?im)\b(password|auth|identitytoken|authorization|token|certificateKey)"?\s*[=:]\s*\[?\s*["'\w]`)
 	// switchLine matches the value of a key such as `client-cert-auth`, which only looks like one of those.
 	switchLine = regexp.MustCompile(`(?m)[=:]\s*["']?(true|false)["']?\s*([,}]|$)`)
 	// secretURL matches a URL with a password.

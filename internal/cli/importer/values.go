@@ -1,8 +1,8 @@
 package importer
 
 import (
+	"cmp"
 	"strings"
-	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
@@ -49,23 +49,21 @@ func (im *importer) isOwn(value *tree.Node) bool {
 
 // own keeps what the user wrote in the body of a document.
 func (im *importer) own(document *tree.Node) *tree.Node {
-	return prune(document.Without("apiVersion", "kind"), func(_ []string, leaf *tree.Node) bool { return im.isOwn(leaf) })
-}
-
-// withoutDefaults drops what says nothing: a default, or a zero that upstream cannot tell from an omitted field.
-func withoutDefaults(t *shape.Type, value, defaults *tree.Node) *tree.Node {
-	return prune(value, func(path []string, leaf *tree.Node) bool {
-		field := t.At(path[:len(path)-1]...).Field(path[len(path)-1])
-		isZero := field != nil && !field.Has("pointer") && same(leaf, field.Type.Zero(nil))
-		return leaf.IsSet() && leaf.OrNil() != nil && !isZero && !same(leaf, defaults.Get(path...))
+	return prune(document.Without("apiVersion", "kind"), func(_ []string, leaf *tree.Node) bool {
+		return im.isOwn(leaf)
 	})
 }
 
-// same is tree.Equal, except that it knows that 4m is 4m0s.
-func same(a, b *tree.Node) bool {
-	first, firstErr := time.ParseDuration(a.Str())
-	second, secondErr := time.ParseDuration(b.Str())
-	return tree.Equal(a, b) || firstErr == nil && secondErr == nil && first == second
+// withoutDefaults drops each default, and each zero that upstream cannot tell from an omitted field.
+func withoutDefaults(t *shape.Type, value, defaults *tree.Node) *tree.Node {
+	// A kubeadm document is given v1beta4's type, but may still hold fields that only v1beta3 has.
+	older := shape.Lookup(strings.Replace(t.Name, "V1beta4", "V1beta3", 1))
+	return prune(value, func(path []string, leaf *tree.Node) bool {
+		field := t.At(path[:len(path)-1]...).Field(path[len(path)-1])
+		isZero := field != nil && !field.Has("pointer") && shape.Same(field.Type, leaf, field.Type.Zero(nil))
+		isDefault := shape.Same(cmp.Or(t.At(path...), older.At(path...)), leaf, defaults.Get(path...))
+		return leaf.IsSet() && leaf.OrNil() != nil && !isZero && !isDefault
+	})
 }
 
 // common returns the leaves that all the maps have alike.
@@ -75,7 +73,9 @@ func common(all []*tree.Node) *tree.Node {
 	}
 	shared := all[0]
 	for _, other := range all[1:] {
-		shared = prune(shared, func(path []string, leaf *tree.Node) bool { return tree.Equal(leaf, other.Get(path...)) })
+		shared = prune(shared, func(path []string, leaf *tree.Node) bool {
+			return tree.Equal(leaf, other.Get(path...))
+		})
 	}
 	return shared
 }
@@ -85,7 +85,7 @@ func less(value, shared *tree.Node) *tree.Node {
 	return prune(value, func(path []string, _ *tree.Node) bool { return shared.Get(path...) == nil })
 }
 
-// arguments gives flags, a map of lists, the spec's form: a list only for a repeated flag.
+// arguments converts flags from a map of lists to the spec's form, in which only a repeated flag is a list.
 func (im *importer) arguments(flags *tree.Node) *tree.Node {
 	return flags.Sorted().Rewrite(func(_ string, values *tree.Node) *tree.Node {
 		switch {

@@ -20,6 +20,8 @@ type Options struct {
 	KeepNull bool
 	// Accepted, if set, reports whether the user ignores a finding. The field of such a finding is kept.
 	Accepted func(diag.Diagnostic) bool
+	// Help, if set, gives the help for an unknown field or a wrong type at a path, or "" for the general help.
+	Help func(rule, path string) string
 }
 
 // Check reports every fault in a value. It returns the value with scalars converted, unknown fields
@@ -27,6 +29,14 @@ type Options struct {
 func (t *Type) Check(value *tree.Node, options Options) (*tree.Node, diag.List) {
 	c := checker{Options: options}
 	return c.check(t, value), c.found
+}
+
+// ownHelp returns the help that the caller has for a finding, or "".
+func (o Options) ownHelp(finding diag.Diagnostic) string {
+	if o.Help == nil {
+		return ""
+	}
+	return o.Help(finding.Rule, finding.Path)
 }
 
 type checker struct {

@@ -155,6 +155,8 @@ func (c *checker) mismatch(t *Type, value *tree.Node) *tree.Node {
 	fix := func(text string) diag.Diagnostic { return finding.Helpf("write `%s`", text).Replace(text) }
 	old, isOld := oldBooleans[strings.ToLower(written)]
 	switch {
+	case c.ownHelp(finding) != "":
+		finding = finding.Helpf("%s", c.ownHelp(finding))
 	case value.IsScalar() && load.Placeholder(written):
 		finding = finding.Helpf("nothing expands this variable: write the value itself")
 	case t.Kind == Bool && isOld:

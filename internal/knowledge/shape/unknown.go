@@ -63,6 +63,9 @@ func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic
 			"unknown field `%s`%s; it may be newer than Kubernetes %s", key, within(key, entry), newest)
 	}
 	finding = finding.AtKey(entry)
+	if help := c.ownHelp(finding); help != "" {
+		return finding.Helpf("%s", help)
+	}
 	if help := absentKeys().Get(t.Name, key); help != nil {
 		return finding.Helpf("%s", help.Text)
 	}

@@ -23,7 +23,9 @@ func entryFor(list, setting string, applies func(entry *tree.Node) bool) *tree.N
 }
 
 func rank(kind string) int {
-	return slices.IndexFunc(table().Get("actions").List(), func(action *tree.Node) bool { return action.Get("kind").Text == kind })
+	return slices.IndexFunc(table().Get("actions").List(), func(action *tree.Node) bool {
+		return action.Get("kind").Text == kind
+	})
 }
 
 // blanks holds the values for an action's {NAME}s.
@@ -36,12 +38,16 @@ type planner struct {
 	cluster *Cluster
 	groups  map[string]*Group
 	actions map[string]*Action
+	// nodeNames maps the folder of each named machine to its name.
+	nodeNames map[string]string
 }
 
 // act adds a step. Machines whose commands are the same share one.
 func (p *planner) act(kind string, os kube.OS, values blanks, machines ...string) {
 	definition := table().Get("actions").Items[rank(kind)]
-	action := &Action{Kind: kind, Summary: definition.Get("summary").Text, Shell: "sh", Machines: []string{}, Commands: []string{}}
+	action := &Action{
+		Kind: kind, Summary: definition.Get("summary").Text, Shell: "sh", Machines: []string{}, Commands: []string{},
+	}
 	if os == kube.Windows {
 		action.Shell = "powershell"
 	}
@@ -83,7 +89,7 @@ func (p *planner) finish() *Cluster {
 			node, folder = "$NODE", "$FOLDER"
 		}
 		if len(action.Machines) == 1 {
-			if name, named := strings.CutPrefix(action.Machines[0], "nodes/"); named {
+			if name, named := p.nodeNames[action.Machines[0]]; named {
 				node = name
 			}
 			folder = action.Machines[0]

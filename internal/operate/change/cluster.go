@@ -19,7 +19,11 @@ import (
 )
 
 func compareCluster(name string, was, is *build.Cluster) *Cluster {
-	p := &planner{cluster: &Cluster{Name: name, Groups: []*Group{}, Actions: []*Action{}}, groups: map[string]*Group{}, actions: map[string]*Action{}}
+	p := &planner{
+		cluster: &Cluster{Name: name, Groups: []*Group{}, Actions: []*Action{}},
+		groups:  map[string]*Group{},
+		actions: map[string]*Action{},
+	}
 	switch {
 	case is == nil:
 		p.act("remove-cluster", kube.Linux, nil)
@@ -68,7 +72,8 @@ func changedFolders(was, is []artifact.File) map[string]bool {
 	}
 	for _, file := range is {
 		before, existed := old[file.Path]
-		if !existed || string(before.Data) != string(file.Data) || !slices.EqualFunc(before.Documents, file.Documents, tree.Equal) {
+		if !existed || string(before.Data) != string(file.Data) ||
+			!slices.EqualFunc(before.Documents, file.Documents, tree.Equal) {
 			mark(file.Path)
 		}
 		delete(old, file.Path)
@@ -188,7 +193,8 @@ func sharedSettings(c *build.Cluster) *tree.Node {
 			volumes = volumes.With(volume.Get("name").Str(), volume.Without("name"))
 		}
 		controlPlane = controlPlane.With(name, component.Without("timeoutForControlPlane").
-			With("extraArgs", replay.SingleValues(replay.FlagMap(component.Get("extraArgs")))).With("extraVolumes", volumes))
+			With("extraArgs", replay.SingleValues(replay.FlagMap(component.Get("extraArgs")))).
+			With("extraVolumes", volumes))
 	}
 	etcd := tree.NewString("local", tree.Default("kubeadm's default"))
 	if external := config.Get("etcd", "external"); external != nil {
@@ -200,13 +206,15 @@ func sharedSettings(c *build.Cluster) *tree.Node {
 	if _, _, err := net.SplitHostPort(endpoint.Str()); err != nil && endpoint.Str() != "" {
 		endpoint = tree.NewString(net.JoinHostPort(endpoint.Text, port.Text), endpoint.Origin)
 	}
-	rest := config.Without(append(c.Components.Keys(), "apiVersion", "kind", "networking", "kubernetesVersion", "controlPlaneEndpoint", "clusterName")...)
+	rest := config.Without(append(c.Components.Keys(),
+		"apiVersion", "kind", "networking", "kubernetesVersion", "controlPlaneEndpoint", "clusterName")...)
 	return tree.NewMap(nil,
 		tree.F("name", config.Get("clusterName")),
 		tree.F("kubernetes", tree.NewString(c.Version.String(), c.Spec.Get("kubernetes").From())),
 		tree.F("endpoint", endpoint),
 		tree.F("network", tree.NewMap(nil,
-			tree.F("pods", network.Get("podSubnet")), tree.F("services", network.Get("serviceSubnet")), tree.F("dnsDomain", network.Get("dnsDomain")))),
+			tree.F("pods", network.Get("podSubnet")), tree.F("services", network.Get("serviceSubnet")),
+			tree.F("dnsDomain", network.Get("dnsDomain")))),
 		tree.F("etcd", etcd),
 		tree.F("controlPlane", controlPlane),
 		tree.F("kubeProxy", replayed.Proxy),
@@ -217,7 +225,8 @@ func sharedSettings(c *build.Cluster) *tree.Node {
 func digests(files []cluster.File) *tree.Node {
 	hashes := tree.NewMap(nil)
 	for _, file := range files {
-		hashes = hashes.With(file.Name, tree.NewString(fmt.Sprintf("sha256:%.6x", sha256.Sum256(file.Data)), file.Origin))
+		hash := fmt.Sprintf("sha256:%.6x", sha256.Sum256(file.Data))
+		hashes = hashes.With(file.Name, tree.NewString(hash, file.Origin))
 	}
 	return hashes
 }

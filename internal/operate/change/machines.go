@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/check/lost"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -41,12 +42,18 @@ func (s side) settings(node *replay.Node) *tree.Node {
 
 func (p *planner) compareMachines(was, is *build.Cluster, changedFolders map[string]bool) {
 	before, after := newSide(was), newSide(is)
+	p.nodeNames = map[string]string{}
+	for _, node := range slices.Concat(kubeadmReplay(was).Nodes, kubeadmReplay(is).Nodes) {
+		if node.Subject.Kind == diag.Node {
+			p.nodeNames[node.ID()] = node.Subject.Name
+		}
+	}
 	kubelets := map[[2]*replay.Kubelet][]Change{}
 	// kubeadm joins no control plane to a cluster without an endpoint, and resetting the only one ends the cluster.
 	named := len(was.ControlPlane().Nodes)
 	noEndpoint := was.Spec.Get("endpoint") == nil
 	presence := func(node *replay.Node, existed bool, action string) {
-		if !strings.HasPrefix(node.ID(), "nodes/") && (!existed || node.Role == replay.ControlPlane) {
+		if node.Subject.Kind != diag.Node && (!existed || node.Role == replay.ControlPlane) {
 			action = "none" // a folder that machines may use, or one that named control planes take over from
 		}
 		if action != "none" && node.Role == replay.ControlPlane {
@@ -116,7 +123,9 @@ type machineChange struct {
 
 func (m machineChange) plan(changes []Change) {
 	// A field that only one of the two releases has, and that nobody set, is no news.
-	changes = slices.DeleteFunc(changes, func(c Change) bool { return byUpgradeAlone(c, m.upgrading) && (c.From == nil || c.To == nil) })
+	changes = slices.DeleteFunc(changes, func(c Change) bool {
+		return byUpgradeAlone(c, m.upgrading) && (c.From == nil || c.To == nil)
+	})
 	if len(changes) == 0 {
 		return
 	}
@@ -148,7 +157,8 @@ func (m machineChange) plan(changes []Change) {
 		act("rejoin", nil)
 		return
 	case needs["drain"]:
-		act("drain", blanks{"stateFiles": strings.Join(slices.Compact(slices.Sorted(slices.Values(stateFiles))), separator)})
+		files := slices.Compact(slices.Sorted(slices.Values(stateFiles)))
+		act("drain", blanks{"stateFiles": strings.Join(files, separator)})
 		restart = ""
 	case needs["restart-kubelet"] || m.fieldTakesOver():
 		act("restart-kubelet", nil)
@@ -158,7 +168,10 @@ func (m machineChange) plan(changes []Change) {
 		act("edit-flags", blanks{"edits": m.flagEdits(), "restart": restart})
 	}
 	if needs["label"] {
-		act("label", blanks{"labels": m.kubectlArguments(changes, "labels."), "taints": m.kubectlArguments(changes, "taints.")})
+		act("label", blanks{
+			"labels": m.kubectlArguments(changes, "labels."),
+			"taints": m.kubectlArguments(changes, "taints."),
+		})
 	}
 }
 
@@ -189,7 +202,8 @@ func (m machineChange) action(c Change, action string) string {
 	case action != "restart-kubelet":
 	case byUpgradeAlone(c, m.upgrading):
 		return "upgrade"
-	case tree.Equal(m.old.Kubelet.File.Get(field), m.node.Kubelet.File.Get(field)) && !tree.Equal(m.old.Kubelet.Flags, m.node.Kubelet.Flags):
+	case tree.Equal(m.old.Kubelet.File.Get(field), m.node.Kubelet.File.Get(field)) &&
+		!tree.Equal(m.old.Kubelet.Flags, m.node.Kubelet.Flags):
 		return "edit-flags"
 	}
 	return action
@@ -200,7 +214,8 @@ func (m machineChange) action(c Change, action string) string {
 func (m machineChange) fieldTakesOver() bool {
 	for name := range m.old.Kubelet.Flags.All() {
 		field := upstream.Flags("kubelet")[name].Field
-		if field != "" && m.node.Kubelet.Flags.Get(name) == nil && m.node.Kubelet.File.Get(strings.Split(field, ".")...).From().Written() != nil {
+		if field != "" && m.node.Kubelet.Flags.Get(name) == nil &&
+			m.node.Kubelet.File.Get(strings.Split(field, ".")...).From().Written() != nil {
 			return true
 		}
 	}
@@ -210,7 +225,8 @@ func (m machineChange) fieldTakesOver() bool {
 // losesAddress tells a move from an address that is only written down, or no longer is.
 func (m machineChange) losesAddress() bool {
 	kept := m.node.Addresses.Strings()
-	return len(kept) > 0 && slices.ContainsFunc(m.old.Addresses.Strings(), func(old string) bool { return !slices.Contains(kept, old) })
+	dropped := func(old string) bool { return !slices.Contains(kept, old) }
+	return len(kept) > 0 && slices.ContainsFunc(m.old.Addresses.Strings(), dropped)
 }
 
 func (m machineChange) flagEdits() string {

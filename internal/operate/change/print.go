@@ -60,7 +60,8 @@ func (r *Report) Markdown() string {
 		for _, group := range first(c.Groups) {
 			fmt.Fprintf(&out, "### %s\n\n| Setting | From | To | Action |\n|---|---|---|---|\n", group.title(code))
 			for _, change := range group.Changes {
-				fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", code(change.Setting), code(shown(change.From)), code(shown(change.To)), change.Action)
+				fmt.Fprintf(&out, "| %s | %s | %s | %s |\n",
+					code(change.Setting), code(shown(change.From)), code(shown(change.To)), change.Action)
 			}
 			out.WriteString("\n")
 		}
@@ -69,7 +70,8 @@ func (r *Report) Markdown() string {
 		for i, action := range first(c.Actions) {
 			fmt.Fprintf(&out, "%d. %s\n\n", i+1, action.title(code))
 			if len(action.Commands) > 0 {
-				fmt.Fprintf(&out, "    ```%s\n    %s\n    ```\n\n", action.Shell, strings.Join(action.Commands, "\n    "))
+				commands := strings.Join(action.Commands, "\n    ")
+				fmt.Fprintf(&out, "    ```%s\n    %s\n    ```\n\n", action.Shell, commands)
 			}
 		}
 		out.WriteString(more(c.Actions, "And %d more steps; `--format json` lists all.\n\n"))

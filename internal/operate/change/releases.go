@@ -22,7 +22,8 @@ func releasesOf(c *build.Cluster) []helm.Release {
 func (p *planner) compareReleases(was, is *build.Cluster) {
 	before, after := releasesOf(was), releasesOf(is)
 	twin := func(among []helm.Release, release helm.Release) *tree.Node {
-		if i := slices.IndexFunc(among, func(r helm.Release) bool { return r.Name == release.Name && r.Namespace == release.Namespace }); i >= 0 {
+		sameRelease := func(r helm.Release) bool { return r.Name == release.Name && r.Namespace == release.Namespace }
+		if i := slices.IndexFunc(among, sameRelease); i >= 0 {
 			return releaseSettings(among[i])
 		}
 		return nil
@@ -32,7 +33,8 @@ func (p *planner) compareReleases(was, is *build.Cluster) {
 			changes[i].Action = action
 		}
 		if len(changes) > 0 {
-			p.cluster.Groups = append(p.cluster.Groups, &Group{Release: release.Name, Machines: []string{}, Changes: changes})
+			group := &Group{Release: release.Name, Machines: []string{}, Changes: changes}
+			p.cluster.Groups = append(p.cluster.Groups, group)
 			p.act(action, kube.Linux, values)
 		}
 	}
@@ -41,8 +43,11 @@ func (p *planner) compareReleases(was, is *build.Cluster) {
 		changes := presenceChange(false)
 		if old := twin(before, release); old != nil {
 			changes = differences(old, releaseSettings(release))
-			if from, to := was.ChartContent[release.Key], is.ChartContent[release.Key]; from != to && from != "" && to != "" {
-				changes = append(changes, Change{Setting: "chartContent", From: tree.NewString(from, nil), To: tree.NewString(to, nil)})
+			from, to := was.ChartContent[release.Key], is.ChartContent[release.Key]
+			if from != to && from != "" && to != "" {
+				changes = append(changes, Change{
+					Setting: "chartContent", From: tree.NewString(from, nil), To: tree.NewString(to, nil),
+				})
 			}
 		}
 		add(release, changes, "helm-upgrade", blanks{"command": commands[i]})

@@ -25,7 +25,8 @@ var Default = tree.Default("kind's default")
 var networkDefaults = tree.MustJSON(`{
 	"ipv4": {"apiServerAddress": "127.0.0.1", "podSubnet": "10.244.0.0/16", "serviceSubnet": "10.96.0.0/16"},
 	"ipv6": {"apiServerAddress": "::1", "podSubnet": "fd00:10:244::/56", "serviceSubnet": "fd00:10:96::/112"},
-	"dual": {"apiServerAddress": "127.0.0.1", "podSubnet": "10.244.0.0/16,fd00:10:244::/56", "serviceSubnet": "10.96.0.0/16,fd00:10:96::/112"}
+	"dual": {"apiServerAddress": "127.0.0.1", 
+		"podSubnet": "10.244.0.0/16,fd00:10:244::/56", "serviceSubnet": "10.96.0.0/16,fd00:10:96::/112"}
 }`, Default)
 
 // NetworkDefaults returns the address and the ranges that kind chooses for an ipFamily.
@@ -46,16 +47,18 @@ func Load(document *tree.Node) (*tree.Node, diag.List) {
 type loader struct{ found diag.List }
 
 func (l *loader) check(definition string, value *tree.Node) *tree.Node {
-	checked, found := shape.Lookup(definition).Check(value, shape.Options{Dialect: load.Kind})
-	for _, d := range found {
-		for _, slip := range slips {
-			if d.Rule == slip.rule && slip.path.MatchString(d.Path) {
-				d.Help, d.Replacement = slip.help, ""
-			}
-		}
-		l.found.Add(d)
-	}
+	checked, found := shape.Lookup(definition).Check(value, shape.Options{Dialect: load.Kind, Help: helpForSlip})
+	l.found.Add(found...)
 	return checked
+}
+
+func helpForSlip(rule, path string) string {
+	for _, slip := range slips {
+		if rule == slip.rule && slip.path.MatchString(path) {
+			return slip.help
+		}
+	}
+	return ""
 }
 
 // slips are common mistakes for which the general help would mislead.
@@ -64,10 +67,26 @@ var slips = []struct {
 	path *regexp.Regexp
 	help string
 }{
-	{"wrong-type", regexp.MustCompile(`ConfigPatches\[\d+\]$`), "start the entry with `- |`, and indent the patch below it"},
-	{"wrong-type", regexp.MustCompile(`JSON6902\[\d+\]\.patch$`), "write `patch: |`, and indent the operations below it"},
-	{"unknown-field", regexp.MustCompile(`^nodes\[\d+\]\.name$`), "remove it: kind names a node for the cluster's `name` and its own role"},
-	{"unknown-field", regexp.MustCompile(`^nodes\[\d+\]\.taints$`), "set `nodeRegistration.taints` in the node's `kubeadmConfigPatches`"},
+	{
+		"wrong-type",
+		regexp.MustCompile(`ConfigPatches\[\d+\]$`),
+		"start the entry with `- |`, and indent the patch below it",
+	},
+	{
+		"wrong-type",
+		regexp.MustCompile(`JSON6902\[\d+\]\.patch$`),
+		"write `patch: |`, and indent the operations below it",
+	},
+	{
+		"unknown-field",
+		regexp.MustCompile(`^nodes\[\d+\]\.name$`),
+		"remove it: kind names a node for the cluster's `name` and its own role",
+	},
+	{
+		"unknown-field",
+		regexp.MustCompile(`^nodes\[\d+\]\.taints$`),
+		"set `nodeRegistration.taints` in the node's `kubeadmConfigPatches`",
+	},
 }
 
 // choose checks a field that takes one of a few words, where "" stands for none.
@@ -80,7 +99,8 @@ func (l *loader) choose(parent *tree.Node, key, definition string) *tree.Node {
 
 func (l *loader) networking(network *tree.Node) *tree.Node {
 	network = fill(l.choose(network, "ipFamily", "#KindIPFamily"), "ipFamily", tree.NewString("ipv4", Default))
-	network = fill(l.choose(network, "kubeProxyMode", "#KindProxyMode"), "kubeProxyMode", tree.NewString("iptables", Default))
+	network = l.choose(network, "kubeProxyMode", "#KindProxyMode")
+	network = fill(network, "kubeProxyMode", tree.NewString("iptables", Default))
 	defaults := NetworkDefaults(network.Get("ipFamily").Str())
 	for _, key := range NetworkDefaults("ipv4").Keys() {
 		network = fill(network, key, cmp.Or(defaults.Get(key), unknown(Default)))
@@ -90,7 +110,9 @@ func (l *loader) networking(network *tree.Node) *tree.Node {
 
 func (l *loader) node(node *tree.Node) *tree.Node {
 	node = fill(l.choose(node, "role", "#KindRole"), "role", tree.NewString(replay.ControlPlane, Default))
-	node = each(node, "extraMounts", func(mount *tree.Node) *tree.Node { return l.choose(mount, "propagation", "#KindPropagation") })
+	node = each(node, "extraMounts", func(mount *tree.Node) *tree.Node {
+		return l.choose(mount, "propagation", "#KindPropagation")
+	})
 	return each(node, "extraPortMappings", func(port *tree.Node) *tree.Node {
 		if protocol := port.Get("protocol"); protocol.IsScalar() {
 			port = port.With("protocol", tree.NewString(strings.ToUpper(protocol.Text), protocol.Origin))

@@ -9,9 +9,10 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay"
 )
 
-// The facts in this file follow https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/kubeadm/config.go
+// The facts in this file follow
+// https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/kubeadm/config.go
 
-// kubeadmAPIs says which of kubeadm's API versions kind writes. It is later than kubeadm to take up each one.
+// kubeadmAPIs says which kubeadm API version kind writes. kind adopts each one later than kubeadm does.
 var kubeadmAPIs = []struct {
 	name string
 	span kube.Span
@@ -154,10 +155,15 @@ func (g generator) cluster() *tree.Node {
 		tree.F("kubernetesVersion", version),
 		tree.F("clusterName", text(g.clusterName())),
 		tree.F("controlPlaneEndpoint", g.endpoint()),
-		tree.F("apiServer", apiServer.With("certSANs", tree.NewList(Default, text("localhost"), g.setting("apiServerAddress")))),
-		tree.F("controllerManager", component(gates, tree.F("enable-hostpath-provisioner", text("true")), tree.F("bind-address", g.onIPv6("::")))),
+		tree.F("apiServer", apiServer.With("certSANs",
+			tree.NewList(Default, text("localhost"), g.setting("apiServerAddress")))),
+		tree.F("controllerManager", component(gates,
+			tree.F("enable-hostpath-provisioner", text("true")), tree.F("bind-address", g.onIPv6("::")))),
 		tree.F("scheduler", component(gates, tree.F("bind-address", g.onIPv6("::1")))),
-		tree.F("networking", object(tree.F("podSubnet", g.setting("podSubnet")), tree.F("serviceSubnet", g.setting("serviceSubnet")))))
+		tree.F("networking", object(
+			tree.F("podSubnet", g.setting("podSubnet")),
+			tree.F("serviceSubnet", g.setting("serviceSubnet")),
+		)))
 }
 
 func (g generator) registration() *tree.Node {
@@ -170,7 +176,10 @@ func (g generator) registration() *tree.Node {
 }
 
 func localEndpoint() tree.Field {
-	return tree.F("localAPIEndpoint", object(tree.F("advertiseAddress", Unknowable), tree.F("bindPort", tree.NewInt(6443, Default))))
+	return tree.F("localAPIEndpoint", object(
+		tree.F("advertiseAddress", Unknowable),
+		tree.F("bindPort", tree.NewInt(6443, Default)),
+	))
 }
 
 func (g generator) init() *tree.Node {

@@ -48,17 +48,24 @@ func operate(document, operation *tree.Node) (*tree.Node, *Failure) {
 	}
 	switch op.Str() {
 	case "add", "move", "copy":
-		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) { return add(parent, key, value) })
+		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) {
+			return add(parent, key, value)
+		})
 	case "remove":
-		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) { return set(parent, key, nil) })
+		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) {
+			return set(parent, key, nil)
+		})
 	case "replace":
 		if path.Text == "" && value.Is(tree.Map) {
 			return value, nil
 		}
-		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) { return set(parent, key, value) })
+		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) {
+			return set(parent, key, value)
+		})
 	case "test":
 		return edit(document, path, func(parent *tree.Node, key string) (*tree.Node, string) {
-			if have := cmp.Or(member(parent, key), tree.NewNull(nil)); have.Kind != tree.Unknown && !tree.Equal(have, value) {
+			have := cmp.Or(member(parent, key), tree.NewNull(nil))
+			if have.Kind != tree.Unknown && !tree.Equal(have, value) {
 				return nil, "test"
 			}
 			return parent, ""
@@ -67,7 +74,7 @@ func operate(document, operation *tree.Node) (*tree.Node, *Failure) {
 	return nil, &Failure{Reason: "op", At: operation}
 }
 
-// asksForLoss reports whether an operation is meant to take something away: a key, or an entry of a list.
+// asksForLoss reports whether an operation deliberately removes a key or an entry of a list.
 func asksForLoss(operation *tree.Node) bool {
 	op, pointer := operation.Get("op").Str(), operation.Get("path").Str()
 	_, err := strconv.Atoi(pointer[strings.LastIndex(pointer, "/")+1:])

@@ -15,7 +15,10 @@ import (
 // TestJSONPatchAgreesWithTheLibrary compares random operations with the library that kind uses.
 func TestJSONPatchAgreesWithTheLibrary(t *testing.T) {
 	const document = `{"a": {"b": 1, "c/d": [1, {"e": 2}, 3]}, "f": [], "g": "text"}`
-	paths := []string{"/a", "/a/b", "/a/x", "/a/c~1d", "/a/c~1d/0", "/a/c~1d/1/e", "/a/c~1d/3", "/a/c~1d/-1", "/a/c~1d/-", "/a/c~1d/x", "/f/0", "/f/-", "/g/h", "/x/y"}
+	paths := []string{
+		"/a", "/a/b", "/a/x", "/a/c~1d", "/a/c~1d/0", "/a/c~1d/1/e", "/a/c~1d/3",
+		"/a/c~1d/-1", "/a/c~1d/-", "/a/c~1d/x", "/f/0", "/f/-", "/g/h", "/x/y",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	failed := 0
@@ -23,7 +26,8 @@ func TestJSONPatchAgreesWithTheLibrary(t *testing.T) {
 		var operations []string
 		for range 1 + random.IntN(2) {
 			operations = append(operations, fmt.Sprintf(`{"op": %q, "path": %q, "from": %q, "value": %s}`,
-				pick("add", "add", "remove", "replace", "move", "copy", "test"), pick(paths...), pick(paths...), pick("1", `{"k": []}`)))
+				pick("add", "add", "remove", "replace", "move", "copy", "test"),
+				pick(paths...), pick(paths...), pick("1", `{"k": []}`)))
 		}
 		text := "[" + strings.Join(operations, ",") + "]"
 		patch, err := jsonpatch.DecodePatch([]byte(text))
@@ -57,15 +61,17 @@ func TestCopiesCannotExplode(t *testing.T) {
 
 func TestTooManyNodes(t *testing.T) {
 	config, _ := Load(tree.MustJSON(`{"nodes": [{}`+strings.Repeat(`, {}`, maxWork)+`]}`, nil))
-	if c, found := Run(config, kube.Version{Minor: 34}, nil); c.First != nil || len(found) != 1 || found[0].Rule != "input-limit" {
+	c, found := Run(config, kube.Version{Minor: 34}, nil)
+	if c.First != nil || len(found) != 1 || found[0].Rule != "input-limit" {
 		t.Errorf("got %v", found)
 	}
 }
 
 func TestImageVersion(t *testing.T) {
 	for image, want := range map[string]int{
-		"kindest/node:v1.31.4@sha256:0a": 31, "localhost:5001/kindest/node:v1.21.1": 21, "registry.example/node:v1.33.0": 33,
-		"registry.example/node:v1.2.3": 0, "localhost:5001/node": 0, "kindest/node:latest": 0, "v1.30.0": 0,
+		"kindest/node:v1.31.4@sha256:0a": 31, "localhost:5001/kindest/node:v1.21.1": 21,
+		"registry.example/node:v1.33.0": 33,
+		"registry.example/node:v1.2.3":  0, "localhost:5001/node": 0, "kindest/node:latest": 0, "v1.30.0": 0,
 	} {
 		if got := ImageVersion(image).Minor; got != want {
 			t.Errorf("%s: got 1.%d, want 1.%d", image, got, want)
@@ -74,7 +80,8 @@ func TestImageVersion(t *testing.T) {
 }
 
 func TestNodesKeepTheirOwnVersionUnlessOverridden(t *testing.T) {
-	config, _ := Load(tree.MustJSON(`{"nodes": [{"role": "worker", "image": "kindest/node:v1.35.1"}, {"image": "kindest/node:v1.36.1"}]}`, nil))
+	nodes := `{"nodes": [{"role": "worker", "image": "kindest/node:v1.35.1"}, {"image": "kindest/node:v1.36.1"}]}`
+	config, _ := Load(tree.MustJSON(nodes, nil))
 	for minor, want := range map[int]string{36: "v1beta3 v1beta4", 37: "v1beta4 v1beta4"} {
 		c, _ := Run(config, kube.Version{Minor: minor}, nil)
 		got := c.Nodes[0].Own().Get("apiVersion").Text + " " + c.Nodes[1].Own().Get("apiVersion").Text

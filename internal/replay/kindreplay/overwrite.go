@@ -25,7 +25,8 @@ func overwrites(h history, patch *tree.Node) (found []Overwrite) {
 	asked, after := flatten(patch), flatten(h.after)
 	for path, old := range flatten(h.before).All() {
 		now := after.Get(path)
-		if old.Origin.Written() == nil || old.Kind == tree.Unknown || tree.Equal(old, now) || asked.Get(path).Is(tree.Null) {
+		removed := asked.Get(path).Is(tree.Null)
+		if old.Origin.Written() == nil || old.Kind == tree.Unknown || tree.Equal(old, now) || removed {
 			continue
 		}
 		overwrite := Overwrite{Path: path, Old: old, New: now, From: "sibling"}
@@ -33,7 +34,8 @@ func overwrites(h history, patch *tree.Node) (found []Overwrite) {
 			overwrite.New = nullAbove(asked, path)
 		}
 		if kept := entries(now); entries(old) != nil {
-			if overwrite.Lost = slices.DeleteFunc(entries(old), func(e string) bool { return slices.Contains(kept, e) }); len(overwrite.Lost) == 0 {
+			overwrite.Lost = slices.DeleteFunc(entries(old), func(e string) bool { return slices.Contains(kept, e) })
+			if len(overwrite.Lost) == 0 {
 				continue
 			}
 		}

@@ -76,7 +76,9 @@ func (c *Cluster) readPatches(owner *tree.Node, node *Node, source Source) (patc
 		if len(documents) == 0 || entry.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
 			continue
 		}
-		patch := &Patch{Node: node, Head: entry, Kind: entry.Get("kind"), APIVersion: groupVersion(entry), Body: documents[0]}
+		patch := &Patch{
+			Node: node, Head: entry, Kind: entry.Get("kind"), APIVersion: groupVersion(entry), Body: documents[0],
+		}
 		if !patch.Body.Is(tree.List) {
 			c.Failures = append(c.Failures, Failure{Reason: "shape", At: patch.Body, Patch: patch})
 			continue
@@ -132,7 +134,8 @@ func (c *Cluster) apply(node *Node, generated, start *tree.Node, patches []*Patc
 				c.Failures = append(c.Failures, *failure)
 			}
 			if read && !slices.ContainsFunc(patch.Body.Items, asksForLoss) {
-				c.Overwrites = append(c.Overwrites, overwrites(history{generated, start, document, patched}, object())...)
+				steps := history{generated, start, document, patched}
+				c.Overwrites = append(c.Overwrites, overwrites(steps, object())...)
 			}
 			document = patched
 			continue

@@ -29,7 +29,7 @@ type Document struct {
 	// They are empty if that cannot be told.
 	APIVersion, Kind string
 	Checked          *tree.Node
-	// Served is the minors that read the apiVersion as it is written. Only kubeadm's own API versions have one.
+	// Served is the range of minors that accept the apiVersion as written. It is nil for other APIs than kubeadm's.
 	Served *kube.Span
 	// ServedKinds are the kinds which that apiVersion has.
 	ServedKinds []string
@@ -38,7 +38,7 @@ type Document struct {
 // unidentified stands for the kind of a kubeadm document whose kind cannot be told. Its value is unknown.
 const unidentified = ""
 
-// commandOf names the kubeadm command that each kind makes a file fit for.
+// commandOf maps each kind of document to the kubeadm command that reads it.
 var commandOf = map[string]string{
 	"InitConfiguration": "init", "ClusterConfiguration": "init", "JoinConfiguration": "join",
 	"UpgradeConfiguration": "upgrade", "ResetConfiguration": "reset",
@@ -54,7 +54,8 @@ func readDocuments(file *File, options shape.Options, os kube.OS) (*KubeadmFile,
 		document := Document{Written: written, Foreign: !isKubeadmFamily(written)}
 		if !document.Foreign {
 			found.Add(identify(&document, options, firstKubeadmAPI(file.Documents))...)
-			byKind[document.Kind] = cmp.Or(byKind[document.Kind], document.Checked, &tree.Node{Kind: tree.Unknown, Origin: written.Origin})
+			unknown := &tree.Node{Kind: tree.Unknown, Origin: written.Origin}
+			byKind[document.Kind] = cmp.Or(byKind[document.Kind], document.Checked, unknown)
 		}
 		if command := commandOf[document.Kind]; command != "" && !slices.Contains(described.Commands, command) {
 			described.Commands = append(described.Commands, command)

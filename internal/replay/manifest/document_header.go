@@ -22,21 +22,26 @@ const (
 )
 
 var (
-	kubeadmKinds  = []string{"InitConfiguration", "ClusterConfiguration", "JoinConfiguration", "UpgradeConfiguration", "ResetConfiguration"}
+	kubeadmKinds = []string{
+		"InitConfiguration", "ClusterConfiguration", "JoinConfiguration", "UpgradeConfiguration", "ResetConfiguration",
+	}
 	kubeadmFamily = slices.Concat(kubeadmKinds, []string{kubeletKind, proxyKind})
 	componentAPIs = map[string]string{kubeletKind: kubeletGroup + "v1beta1", proxyKind: proxyGroup + "v1alpha1"}
 )
 
-// isKubeadmFamily reports whether a document is meant for kubeadm, the kubelet or kube-proxy, even if its header is faulty.
+// isKubeadmFamily reports whether a document is meant for kubeadm, the kubelet or kube-proxy,
+// even if its header is faulty.
 func isKubeadmFamily(document *tree.Node) bool { return len(possibleKinds(document)) > 0 }
 
-// possibleKinds returns the kinds that a document's header leaves open. Other programs use the same kinds in their own groups.
+// possibleKinds returns the kinds that a document's header leaves open.
+// Other programs use the same kinds in their own groups.
 func possibleKinds(document *tree.Node) []string {
 	api, kind := document.Get("apiVersion").Str(), document.Get("kind").Str()
 	group, _, _ := strings.Cut(api, "/")
 	switch group += "/"; {
 	case slices.Contains(kubeadmFamily, kind):
-		if !strings.Contains(api, ".") || strings.Contains(api, ".k8s.io") || diag.Nearest(group, []string{kubeadmGroup, kubeletGroup, proxyGroup}) != "" {
+		ourGroups := []string{kubeadmGroup, kubeletGroup, proxyGroup}
+		if !strings.Contains(api, ".") || strings.Contains(api, ".k8s.io") || diag.Nearest(group, ourGroups) != "" {
 			return []string{kind}
 		}
 	case group == kubeadmGroup:
@@ -117,7 +122,8 @@ func identify(document *Document, options shape.Options, usual string) (faults d
 			fits := len(kinds) == 1 || len(found) == 0 && body.Len() > 0
 			if fits && (document.Checked == nil || len(found) < len(faults)) {
 				document.APIVersion, document.Kind, faults = api, kind, found
-				document.Checked = checked.With("apiVersion", header(document.Written, "apiVersion", api)).With("kind", header(document.Written, "kind", kind))
+				document.Checked = checked.With("apiVersion", header(document.Written, "apiVersion", api)).
+					With("kind", header(document.Written, "kind", kind))
 			}
 		}
 	}

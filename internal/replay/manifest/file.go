@@ -29,7 +29,9 @@ type reader interface {
 }
 
 // ours matches a line, at the left margin or in JSON, that marks a document as one that nodecfg checks.
-var ours = regexp.MustCompile(`(?m)(^kind|"kind")\s*:\s*["']?(Kubelet|KubeProxy|Init|Join|Cluster|Upgrade|Reset)Configuration\b|(^apiVersion|"apiVersion")\s*:\s*["']?(kind\.(x-k8s|sigs\.k8s)|kubeadm\.k8s)\.io/`)
+var ours = regexp.MustCompile(
+	`(?m)(^kind|"kind")\s*:\s*["']?(Kubelet|KubeProxy|Init|Join|Cluster|Upgrade|Reset)Configuration\b` +
+		`|(^apiVersion|"apiVersion")\s*:\s*["']?(kind\.(x-k8s|sigs\.k8s)|kubeadm\.k8s)\.io/`)
 
 // Read parses a file. It returns nil for one that is broken or of another kind; the findings then say which.
 // With quiet set, a file of another kind gives none.
@@ -42,7 +44,8 @@ func Read(name string, data []byte, quiet bool) (*File, diag.List) {
 		return readKind(name, data)
 	case slices.ContainsFunc(file.Documents, isKubeadmFamily) && !IsKubeletPatch(name):
 		return file, append(found, load.MistakenForJSON(name, data)...)
-	case slices.ContainsFunc(file.Documents, isKubeadmFamily), IsKubeletPatch(name) && !quiet && len(file.Documents) > 0:
+	case slices.ContainsFunc(file.Documents, isKubeadmFamily),
+		IsKubeletPatch(name) && !quiet && len(file.Documents) > 0:
 		return file, found
 	case len(file.Documents) == 0 && found.HasErrors() && (!quiet || ours.Match(load.Text(data))):
 		return nil, found
@@ -61,7 +64,8 @@ func unknownKind(name string, documents []*tree.Node) diag.Diagnostic {
 		return unknown("this file is empty")
 	}
 	if kind := documents[0].Get("kind"); kind.IsScalar() {
-		return unknown("nodecfg does not check documents of kind `%s`", kind.Text).At(kind).Suggest(kind.Text, kubeadmFamily)
+		return unknown("nodecfg does not check documents of kind `%s`", kind.Text).At(kind).
+			Suggest(kind.Text, kubeadmFamily)
 	}
 	return unknown("this file has no `kind`, so its purpose is unknown").At(documents[0])
 }

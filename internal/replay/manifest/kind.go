@@ -46,7 +46,7 @@ func (kindReader) versions(file *File) (kube.Version, kube.Span) {
 	return kindreplay.Version(file.Kind()), kube.Span{Since: kube.OldestMinor, Until: kube.NewestMinor}
 }
 
-// emptyFirstDocument matches what a File's documents leave out, and kind does not.
+// emptyFirstDocument matches an empty first YAML document. Our parser skips it, but kind reads it.
 var emptyFirstDocument = regexp.MustCompile(`\A(\s|#.*\n)*---\s(\s|#.*\n)*---\s`)
 
 func (kindReader) input(file *File, version kube.Version, _ kube.OS) Input {
@@ -107,7 +107,7 @@ func (f KindFile) replay(reported diag.List) Outcome {
 	}
 
 	read := func(node *kindreplay.Node, document *tree.Node) *tree.Node {
-		// A twin's unknown field has passed the spec's own check: its ignore list accepts it.
+		// In the kind twin, an unknown field got here only because the spec's ignore list accepts it.
 		checked, faults := checkGenerated(document, shape.Options{
 			Dialect: load.Kubernetes, Version: node.Version,
 			Accepted: func(diag.Diagnostic) bool { return f.Twin != nil },
@@ -171,7 +171,8 @@ func checkGenerated(document *tree.Node, options shape.Options) (*tree.Node, dia
 	return checked, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.File == "" })
 }
 
-// withoutUnknowable leaves out what only the running container knows. To the rules, the machine then decides.
+// withoutUnknowable removes the values that only the running container knows. The rules then treat them as values
+// that the machine chooses.
 func withoutUnknowable(value *tree.Node) *tree.Node {
 	switch {
 	case value == kindreplay.Unknowable || value.Get("value") == kindreplay.Unknowable:

@@ -17,7 +17,8 @@ import (
 
 // IsKubeletPatch reports whether kubeadm takes a file of this name for a merge patch of the kubelet's configuration.
 func IsKubeletPatch(name string) bool {
-	return strings.HasPrefix(filepath.Base(name), "kubeletconfiguration") && !strings.Contains(filepath.Base(name), "+json")
+	base := filepath.Base(name)
+	return strings.HasPrefix(base, "kubeletconfiguration") && !strings.Contains(base, "+json")
 }
 
 // DocumentType returns the type of a kubeadm, kubelet or kube-proxy document, or nil.
@@ -51,7 +52,8 @@ func (kubeadmReader) versions(file *File) (kube.Version, kube.Span) {
 			own = cmp.Or(own, replay.NamedVersion(written.Get("kubernetesVersion")))
 		}
 		served, ok := servedSpan(document.Get("apiVersion").Str())
-		if since, until := max(span.Since, served.Since), min(span.Until, cmp.Or(served.Until, span.Until)); ok && since <= until {
+		since, until := max(span.Since, served.Since), min(span.Until, cmp.Or(served.Until, span.Until))
+		if ok && since <= until {
 			span = kube.Span{Since: since, Until: until}
 		}
 	}
@@ -85,17 +87,24 @@ func readPatches(documents []*tree.Node, options shape.Options, os kube.OS) Inpu
 		found.Add(faults...)
 		machine.Patches = append(machine.Patches, checked)
 	}
-	setup := replay.Setup{Tool: replay.Standalone, Version: options.Version, OS: os, Machines: []replay.Machine{machine}}
+	setup := replay.Setup{
+		Tool:     replay.Standalone,
+		Version:  options.Version,
+		OS:       os,
+		Machines: []replay.Machine{machine},
+	}
 	return Input{Setup: setup, Faults: found}
 }
 
 // kubeadmSetup works out who reads which document.
 func kubeadmSetup(documents map[string]*tree.Node, os kube.OS) replay.Setup {
 	setup := replay.Setup{Tool: replay.Kubeadm, OS: os}
-	initial, cluster, join := documents["InitConfiguration"], documents["ClusterConfiguration"], documents["JoinConfiguration"]
+	initial, cluster := documents["InitConfiguration"], documents["ClusterConfiguration"]
+	join := documents["JoinConfiguration"]
 	add := func(config *tree.Node, os kube.OS) {
 		setup.Machines = append(setup.Machines, replay.Machine{
-			OS: os, Config: config, Anchor: config.Origin, PatchesUnknown: config.Get("patches", "directory").Str() != "",
+			OS: os, Config: config, Anchor: config.Origin,
+			PatchesUnknown: config.Get("patches", "directory").Str() != "",
 		})
 	}
 	switch {
@@ -111,7 +120,8 @@ func kubeadmSetup(documents map[string]*tree.Node, os kube.OS) replay.Setup {
 		setup.Kubelet, setup.Proxy = documents["KubeletConfiguration"], documents["KubeProxyConfiguration"]
 		add(cmp.Or(initial, blank("InitConfiguration")), kube.Linux)
 	case join == nil:
-		setup.Tool, setup.Kubelet, setup.Proxy = replay.Standalone, documents["KubeletConfiguration"], documents["KubeProxyConfiguration"]
+		setup.Tool = replay.Standalone
+		setup.Kubelet, setup.Proxy = documents["KubeletConfiguration"], documents["KubeProxyConfiguration"]
 		if setup.Kubelet != nil {
 			setup.Machines = []replay.Machine{{OS: os, Anchor: setup.Kubelet.Origin}}
 		}
@@ -130,7 +140,8 @@ var (
 // inferOS looks for a value that only one OS has.
 func inferOS(documents []*tree.Node) kube.OS {
 	has := func(pattern *regexp.Regexp) bool {
-		return tree.NewList(nil, documents...).Find(func(n *tree.Node) bool { return n.Kind == tree.String && pattern.MatchString(n.Text) }) != nil
+		matches := func(n *tree.Node) bool { return n.Kind == tree.String && pattern.MatchString(n.Text) }
+		return tree.NewList(nil, documents...).Find(matches) != nil
 	}
 	switch {
 	case has(windowsValue):
