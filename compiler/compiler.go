@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/check/fix"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
@@ -99,7 +100,7 @@ func Build(spec string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := newResult(compiled)
+	result := newResult(request.Files, compiled)
 	if !compiled.Findings.HasErrors() {
 		for _, file := range compiled.Files() {
 			result.Files = append(result.Files, File{file.Path, file.Data, file.Executable})
@@ -117,7 +118,7 @@ func Check(path string, options Options) (*Result, error) {
 		return nil, err
 	}
 	inspected, err := Inspect(request)
-	return newResult(inspected...), err
+	return newResult(request.Files, inspected...), err
 }
 
 func (o Options) request(path string) (build.Request, error) {
@@ -125,12 +126,15 @@ func (o Options) request(path string) (build.Request, error) {
 	return request, request.SetPlatform(o.Kubernetes, o.OS)
 }
 
-func newResult(compiled ...*build.Result) *Result {
+func newResult(files source.FS, compiled ...*build.Result) *Result {
+	found := build.Findings(compiled)
+	fix.Fill(found, files)
 	result := &Result{}
-	for _, d := range build.Findings(compiled) {
+	for _, d := range found {
 		r := d.Record()
 		result.Diagnostics = append(result.Diagnostics, Diagnostic{
-			r.Rule, string(r.Severity), r.File, r.Line, r.Column, r.Path, r.Message, r.Help, r.Affects, r.Related, r.Fix,
+			Rule: r.Rule, Severity: string(r.Severity), File: r.File, Line: r.Line, Column: r.Column, Path: r.Path,
+			Message: r.Message, Help: r.Help, Affects: r.Affects, Related: r.Related, Fix: r.Fix,
 		})
 	}
 	return result

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/nodecfg/nodecfg/internal/check/fix"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
@@ -54,6 +55,9 @@ func (p *printer) print(cmd *cobra.Command, files source.FS, results ...*build.R
 		out = cmd.ErrOrStderr()
 	}
 	found := build.Findings(results)
+	if p.format == report.JSON { // no other format prints fixes
+		fix.Fill(found, files)
+	}
 	options := report.Options{
 		Format: p.format, Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", Files: files,
 		Version: versionText(), Describe: describeRule,

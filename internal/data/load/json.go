@@ -62,7 +62,7 @@ func jsonToken(text []byte) (n *yaml.Node, length int) {
 // MistakenForJSON reports each document that starts with `{` and is not JSON. Kubernetes' decoders choose their
 // parser by that character, and do not fall back to YAML. Patches are always read as YAML.
 func MistakenForJSON(file string, data []byte) diag.List {
-	if bytes.HasPrefix(data, utf8BOM) || utf16Order(data) != nil {
+	if bytes.HasPrefix(data, utf8BOM) || UTF16Order(data) != nil {
 		return nil // the first character is the byte order mark, so the file is read as YAML
 	}
 	r := newReader(file, Text(data), Kubernetes)

@@ -21,7 +21,7 @@ func (r *reader) checkAsSaved(data []byte, documents []*tree.Node) {
 	}
 	forKubeadm := has("kubeadm.k8s.io")
 	const resave = "save it as UTF-8; in Windows PowerShell, use `Set-Content -Encoding utf8` in place of `>`"
-	switch order := utf16Order(data); {
+	switch order := UTF16Order(data); {
 	case order == nil:
 		if forKubeadm {
 			r.checkSeparators(data)

@@ -17,7 +17,7 @@ var (
 // Text returns a file as UTF-8 with LF line ends and no byte order mark. Bytes that are no text stay invalid.
 // It returns data itself if there is nothing to change.
 func Text(data []byte) []byte {
-	if order := utf16Order(data); order != nil {
+	if order := UTF16Order(data); order != nil {
 		data = fromUTF16(data, order)
 	}
 	for bytes.HasPrefix(data, utf8BOM) {
@@ -29,8 +29,9 @@ func Text(data []byte) []byte {
 	return data
 }
 
-// utf16Order recognises UTF-16 by its byte order mark or, as YAML does, by a first character in ASCII.
-func utf16Order(data []byte) binary.ByteOrder {
+// UTF16Order recognises UTF-16 by its byte order mark or, as YAML does, by a first character in ASCII.
+// It returns nil for any other file.
+func UTF16Order(data []byte) binary.ByteOrder {
 	if len(data) < 2 {
 		return nil
 	}

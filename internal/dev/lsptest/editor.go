@@ -18,12 +18,14 @@ import (
 
 const patience = time.Minute
 
-// Diagnostic is what tests read of one; the protocol package cannot decode a code.
+// Diagnostic holds the fields that tests read. glsp's own type cannot decode the code, which is the rule's id.
 type Diagnostic struct {
 	Range    protocol.Range
 	Severity protocol.DiagnosticSeverity
 	Code     json.RawMessage
 	Message  string
+
+	RelatedInformation []protocol.DiagnosticRelatedInformation
 }
 
 // Rule returns the diagnostic's code.
@@ -47,11 +49,18 @@ type Editor struct {
 
 // Connect returns an editor on a server's streams. It has sent nothing yet.
 func Connect(t testing.TB, fromServer io.Reader, toServer io.WriteCloser) *Editor {
-	e := &Editor{t: t, incoming: make(chan Published, 4096), backlog: map[string][]Published{}, versions: map[string]int32{}}
-	e.conn = jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(struct {
+	e := &Editor{
+		t:        t,
+		incoming: make(chan Published, 4096),
+		backlog:  map[string][]Published{},
+		versions: map[string]int32{},
+	}
+	pipes := struct {
 		io.Reader
 		io.WriteCloser
-	}{fromServer, toServer}, jsonrpc2.VSCodeObjectCodec{}), jsonrpc2.HandlerWithError(e.handle).SuppressErrClosed())
+	}{fromServer, toServer}
+	stream := jsonrpc2.NewBufferedStream(pipes, jsonrpc2.VSCodeObjectCodec{})
+	e.conn = jsonrpc2.NewConn(context.Background(), stream, jsonrpc2.HandlerWithError(e.handle).SuppressErrClosed())
 	t.Cleanup(func() { _ = e.conn.Close() })
 	return e
 }
@@ -109,7 +118,7 @@ func (e *Editor) Notify(method string, params any) {
 	}
 }
 
-// Initialize shakes hands. options is JSON.
+// Initialize sends `initialize` and `initialized`. options is the JSON of the initializationOptions.
 func (e *Editor) Initialize(options string) {
 	e.t.Helper()
 	e.Call(protocol.MethodInitialize, json.RawMessage(`{"processId": null, "rootUri": null,
@@ -127,14 +136,16 @@ func (e *Editor) Type(uri, text string) int32 {
 		})
 	} else {
 		e.Notify(protocol.MethodTextDocumentDidChange, protocol.DidChangeTextDocumentParams{
-			TextDocument:   protocol.VersionedTextDocumentIdentifier{TextDocumentIdentifier: Document(uri), Version: e.versions[uri]},
+			TextDocument: protocol.VersionedTextDocumentIdentifier{
+				TextDocumentIdentifier: Document(uri), Version: e.versions[uri],
+			},
 			ContentChanges: []any{protocol.TextDocumentContentChangeEventWhole{Text: text}},
 		})
 	}
 	return e.versions[uri]
 }
 
-// Check types a text and waits for its diagnostics. The server must tell versions.
+// Check types a text and waits for its diagnostics. The server must send the version with them.
 func (e *Editor) Check(uri, text string) []Diagnostic {
 	e.t.Helper()
 	for version := e.Type(uri, text); ; {
@@ -171,14 +182,15 @@ func (e *Editor) Next(uri string) Published {
 func (e *Editor) Fixes(uri string, place protocol.Range) (edits []protocol.TextEdit) {
 	e.t.Helper()
 	var actions []struct{ Edit protocol.WorkspaceEdit }
-	e.Call(protocol.MethodTextDocumentCodeAction, protocol.CodeActionParams{TextDocument: Document(uri), Range: place}, &actions)
+	params := protocol.CodeActionParams{TextDocument: Document(uri), Range: place}
+	e.Call(protocol.MethodTextDocumentCodeAction, params, &actions)
 	for _, action := range actions {
 		edits = append(edits, action.Edit.Changes[uri]...)
 	}
 	return edits
 }
 
-// Apply makes an edit with the protocol package's arithmetic, not the server's.
+// Apply makes an edit. It finds the range with glsp's code, so that a mistake in the server's positions shows.
 func Apply(text string, edit protocol.TextEdit) string {
 	start, end := edit.Range.IndexesIn(text)
 	return text[:start] + edit.NewText + text[end:]
@@ -191,5 +203,6 @@ func Document(uri string) protocol.TextDocumentIdentifier {
 
 // URI returns the URI of the file at the joined, absolute path.
 func URI(path ...string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(path...)), "/")}).String()
+	joined := filepath.ToSlash(filepath.Join(path...))
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(joined, "/")}).String()
 }

@@ -57,7 +57,11 @@ func TestQuickFixes(t *testing.T) {
 	}
 }
 
-var realChecker = checker{inspect: compiler.InspectIfKnown, version: kube.Version{Minor: 34, Patch: 3}, log: log.New(io.Discard, "", 0)}
+var realChecker = checker{
+	inspect: compiler.InspectIfKnown,
+	version: kube.Version{Minor: 34, Patch: 3},
+	log:     log.New(io.Discard, "", 0),
+}
 
 // TestEveryFixMendsItsFinding applies each fix that the rules' own bad fixtures give.
 func TestEveryFixMendsItsFinding(t *testing.T) {
@@ -81,24 +85,28 @@ func TestEveryFixMendsItsFinding(t *testing.T) {
 }
 
 func applyEachFix(t *testing.T, path string, data []byte) (applied int) {
-	before := realChecker.check(path, map[string][]byte{path: data}).findings
+	before := realChecker.check(t.Context(), path, snapshot{texts: map[string][]byte{path: data}}).findings
 	for _, found := range before {
-		if found.replacement == "" {
-			continue
-		}
-		fixed, ok := found.fix()
-		if !ok {
+		if found.fix == nil {
 			continue
 		}
 		applied++
-		unsaved := map[string][]byte{path: data, found.path: found.text.replace(found.Range, fixed)}
-		for _, after := range realChecker.check(path, unsaved).findings {
+		saved, err := os.ReadFile(found.path)
+		edits := found.fix.edits[uriOf(found.path)]
+		if err != nil || len(edits) != 1 {
+			t.Fatalf("%s: %v, with the edits %v", found.path, err, edits)
+		}
+		fixed := edits[0].NewText
+		unsaved := map[string][]byte{path: data, found.path: newText(saved).replace(edits[0].Range, fixed)}
+		for _, after := range realChecker.check(t.Context(), path, snapshot{texts: unsaved}).findings {
 			same := func(other finding) bool {
 				return other.Message == after.Message && other.Range.Start == after.Range.Start
 			}
-			broke := after.Range.Start == found.Range.Start && slices.Contains([]any{"syntax", "wrong-type"}, after.Code.Value)
+			malformed := after.Code.Value == "syntax" || after.Code.Value == "wrong-type"
+			broke := malformed && after.Range.Start == found.Range.Start
 			if same(found) || broke && !slices.ContainsFunc(before, same) {
-				t.Errorf("%s:%d: %q for %q leaves: %s", path, found.Range.Start.Line+1, fixed, found.Message, after.Message)
+				line := found.Range.Start.Line + 1
+				t.Errorf("%s:%d: %q for %q leaves: %s", path, line, fixed, found.Message, after.Message)
 			}
 		}
 	}
@@ -134,12 +142,9 @@ func TestHalfTypedFiles(t *testing.T) {
 }
 
 func survives(t *testing.T, path string, data []byte) {
-	for _, found := range realChecker.check(path, map[string][]byte{path: data}).findings {
+	for _, found := range realChecker.check(t.Context(), path, snapshot{texts: map[string][]byte{path: data}}).findings {
 		if found.Code == nil || found.Code.Value == "rule-failed" {
 			t.Fatalf("%s, in:\n%s", found.Message, data)
-		}
-		if found.replacement != "" {
-			found.fix()
 		}
 	}
 }

@@ -112,14 +112,17 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		}
 	case request.Notif:
 	case request.Method == protocol.MethodTextDocumentCodeAction && s.phase == running:
-		// It waits for the check of the latest text, and edits must not queue up behind it.
-		s.workspace.tasks.Go(func() { jsonrpc2.HandlerWithError(s.codeAction).SuppressErrClosed().Handle(ctx, conn, request) })
+		// The answer waits for the check of the latest text. It gets a goroutine, so that edits are not held up.
+		handler := jsonrpc2.HandlerWithError(s.codeAction).SuppressErrClosed()
+		s.workspace.tasks.Go(func() { handler.Handle(ctx, conn, request) })
 	default:
 		jsonrpc2.HandlerWithError(answer).Handle(ctx, conn, request)
 	}
 }
 
-func (s *server) answer(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) (*protocol.InitializeResult, error) {
+func (s *server) answer(
+	ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request,
+) (*protocol.InitializeResult, error) {
 	switch initialize := request.Method == protocol.MethodInitialize; {
 	case s.phase == starting && initialize:
 		return s.initialize(ctx, conn, request)
@@ -135,33 +138,52 @@ func (s *server) answer(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "nodecfg does not offer " + request.Method}
 }
 
-func (s *server) initialize(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) (*protocol.InitializeResult, error) {
-	var params struct {
-		InitializationOptions json.RawMessage `json:"initializationOptions"`
-	}
-	var asked Platform
-	err := decode(request, &params)
-	// Lua has one value for an empty map and an empty list.
-	if options := params.InitializationOptions; err == nil && len(options) > 0 && options[0] == '{' && json.Unmarshal(options, &asked) != nil {
-		err = errors.New(`initializationOptions takes text, as in {"kubernetes": "1.34", "os": "linux"}`)
-	}
+func (s *server) initialize(
+	ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request,
+) (*protocol.InitializeResult, error) {
+	asked, err := askedPlatform(request)
 	var platform build.Request
-	if err = cmp.Or(err, platform.SetPlatform(cmp.Or(asked.Kubernetes, s.Kubernetes), cmp.Or(asked.OS, s.OS))); err != nil {
+	if err == nil {
+		err = platform.SetPlatform(cmp.Or(asked.Kubernetes, s.Kubernetes), cmp.Or(asked.OS, s.OS))
+	}
+	if err != nil {
 		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
 	}
-	s.workspace = newWorkspace(checker{s.inspect, platform.Kubernetes, platform.OS, s.log}, func(params protocol.PublishDiagnosticsParams) {
-		if err := conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, params); err != nil && !errors.Is(err, jsonrpc2.ErrClosed) {
+	publish := func(params protocol.PublishDiagnosticsParams) {
+		err := conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, params)
+		if err != nil && !errors.Is(err, jsonrpc2.ErrClosed) {
 			s.log.Print(err)
 		}
-	})
+	}
+	s.workspace = newWorkspace(checker{s.inspect, platform.Kubernetes, platform.OS, s.log}, publish)
 	s.phase = running
 	return &protocol.InitializeResult{
 		ServerInfo: &protocol.InitializeResultServerInfo{Name: "nodecfg", Version: &s.Version},
 		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync:   protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true},
-			CodeActionProvider: protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			TextDocumentSync: protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true,
+			},
+			CodeActionProvider: protocol.CodeActionOptions{
+				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix},
+			},
 		},
 	}, nil
+}
+
+// askedPlatform reads the initializationOptions of an `initialize` request.
+func askedPlatform(request *jsonrpc2.Request) (asked Platform, err error) {
+	var params struct {
+		Options json.RawMessage `json:"initializationOptions"`
+	}
+	if err := decode(request, &params); err != nil {
+		return asked, err
+	}
+	// Only an object counts. Neovim sends empty options as [], since Lua cannot tell an empty map from an empty list.
+	isObject := len(params.Options) > 0 && params.Options[0] == '{'
+	if isObject && json.Unmarshal(params.Options, &asked) != nil {
+		return asked, errors.New(`initializationOptions takes text, as in {"kubernetes": "1.34", "os": "linux"}`)
+	}
+	return asked, nil
 }
 
 func (s *server) notified(request *jsonrpc2.Request) error {
@@ -183,7 +205,7 @@ func (s *server) codeAction(_ context.Context, _ *jsonrpc2.Conn, request *jsonrp
 	if err := decode(request, &params); err != nil {
 		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
 	}
-	return quickFixes(s.workspace.settledFindings(params.TextDocument.URI), params), nil
+	return codeActions(s.workspace.settledFindings(params.TextDocument.URI), params), nil
 }
 
 func with[Params any](request *jsonrpc2.Request, handle func(Params)) error {

@@ -10,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/dev/lsptest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -125,7 +127,8 @@ func TestFilesThatASpecNames(t *testing.T) {
 	wantRules(t, editor.Check(audit, good+"a: [\n"), "syntax")
 	pointer := editor.Next(spec).Diagnostics
 	wantRules(t, pointer, "syntax")
-	if marked(text, pointer[0]) != "audit.yaml" || pointer[0].Range.Start.Line != 5 || !strings.HasPrefix(pointer[0].Message, "audit.yaml:4: ") {
+	atName := marked(text, pointer[0]) == "audit.yaml" && pointer[0].Range.Start.Line == 5
+	if !atName || !strings.HasPrefix(pointer[0].Message, "audit.yaml:4: ") {
 		t.Errorf("got %s", asJSON(pointer))
 	}
 
@@ -179,6 +182,49 @@ func TestStaleResultsAreDropped(t *testing.T) {
 	wantRules(t, editor.Next(uri).Diagnostics)
 }
 
+func TestASupersededCheckIsCancelled(t *testing.T) {
+	entered, cancelled := make(chan struct{}), make(chan struct{})
+	editor := start(t, Options{inspect: func(request build.Request) ([]*build.Result, error) {
+		if data, _ := request.Files.ReadFile(request.Path); strings.Contains(string(data), "endless") {
+			entered <- struct{}{}
+			<-request.Ctx().Done()
+			cancelled <- struct{}{}
+		}
+		return compiler.InspectIfKnown(request)
+	}})
+	uri := lsptest.URI(t.TempDir(), "nodecfg.yaml")
+	for _, supersede := range []func(){func() { editor.Type(uri, head) }, func() { editor.Close(uri) }} {
+		editor.Type(uri, head+"endless: 1\n")
+		<-entered
+		supersede()
+		select {
+		case <-cancelled:
+		case <-time.After(time.Minute):
+			t.Fatal("the check was not cancelled")
+		}
+		wantRules(t, editor.Next(uri).Diagnostics)
+	}
+}
+
+func TestRelatedPlaces(t *testing.T) {
+	editor := start(t, Options{inspect: func(request build.Request) ([]*build.Result, error) {
+		d := diag.Errorf("a-rule", "a message").InFile(request.Path)
+		d.Related = []diag.Related{
+			{File: request.Path, Line: 2, Column: 4, Width: 5, Message: "the cause"},
+			{File: "no-such-file.yaml", Line: 1, Column: 1, Message: "cannot be opened"},
+		}
+		return []*build.Result{{Findings: diag.List{d}}}, nil
+	}})
+	const uri, text = "untitled:Untitled-1", "a: 1\n😀: cause\n"
+	related := editor.Check(uri, text)[0].RelatedInformation
+	if len(related) != 1 || related[0].Location.URI != uri || related[0].Message != "the cause" {
+		t.Fatalf("got %s", asJSON(related))
+	}
+	if got := marked(text, lsptest.Diagnostic{Range: related[0].Location.Range}); got != "cause" {
+		t.Errorf("the range covers %q", got)
+	}
+}
+
 func TestAPanicDoesNotEndTheServer(t *testing.T) {
 	editor := start(t, Options{inspect: func(request build.Request) ([]*build.Result, error) {
 		if data, _ := request.Files.ReadFile(request.Path); len(data) == 0 {
@@ -195,7 +241,8 @@ func TestAPanicDoesNotEndTheServer(t *testing.T) {
 
 func TestPlatformIsForHandWrittenFiles(t *testing.T) {
 	editor, dir := connect(t, Options{Platform: Platform{Kubernetes: "1.34"}}), t.TempDir()
-	if err := editor.Try("initialize", json.RawMessage(`{"initializationOptions": {"os": "plan9"}}`), nil); err == nil {
+	unknownOS := json.RawMessage(`{"initializationOptions": {"os": "plan9"}}`)
+	if err := editor.Try("initialize", unknownOS, nil); err == nil {
 		t.Error("an unknown OS was accepted")
 	}
 	editor.Initialize(`{"kubernetes": "1.30", "os": "linux"}`)
@@ -209,8 +256,9 @@ func TestPlatformIsForHandWrittenFiles(t *testing.T) {
 func TestChangesByRange(t *testing.T) {
 	editor, uri := start(t, Options{}), lsptest.URI(t.TempDir(), "nodecfg.yaml")
 	editor.Check(uri, head+"charts: {a: {values: {x: 😀}, namespac: b}}\n")
-	editor.Notify("textDocument/didChange", json.RawMessage(`{"textDocument": {"uri": "`+uri+`", "version": 2}, "contentChanges":
-		[{"range": {"start": {"line": 3, "character": 38}, "end": {"line": 3, "character": 38}}, "text": "e"}]}`))
+	editor.Notify("textDocument/didChange", json.RawMessage(`{"textDocument": {"uri": "`+uri+`", "version": 2},
+		"contentChanges": [{"text": "e",
+			"range": {"start": {"line": 3, "character": 38}, "end": {"line": 3, "character": 38}}}]}`))
 	wantRules(t, editor.Next(uri).Diagnostics)
 }
 
@@ -218,7 +266,8 @@ func TestLifeCycle(t *testing.T) {
 	editor := connect(t, Options{})
 	wantCode := func(method string, code int64) {
 		t.Helper()
-		if failure := (*jsonrpc2.Error)(nil); !errors.As(editor.Try(method, nil, nil), &failure) || failure.Code != code {
+		var failure *jsonrpc2.Error
+		if !errors.As(editor.Try(method, nil, nil), &failure) || failure.Code != code {
 			t.Errorf("%s: got %v, want code %d", method, failure, code)
 		}
 	}
@@ -237,7 +286,8 @@ func TestInputThatEndsAtOnce(t *testing.T) {
 	var in, out strings.Builder
 	for _, body := range []string{
 		`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}}`, `{"jsonrpc": `, `[]`, `null`, `{}`,
-		`{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": {"uri": "file:///nodecfg.yaml", "text": "a: ["}}}`,
+		`{"jsonrpc": "2.0", "method": "textDocument/didOpen",
+			"params": {"textDocument": {"uri": "file:///nodecfg.yaml", "text": "a: ["}}}`,
 	} {
 		fmt.Fprintf(&in, "Content-Length: %d\r\n\r\n%s", len(body), body)
 	}
@@ -249,7 +299,8 @@ func TestInputThatEndsAtOnce(t *testing.T) {
 	}
 }
 
-// BenchmarkEdit times an edit to its diagnostics. Each edit changes a setting of every node to a value not seen before.
+// BenchmarkEdit times an edit to its diagnostics. Each edit gives a setting of every node a new value,
+// so that no cache can answer.
 func BenchmarkEdit(b *testing.B) {
 	path, _ := filepath.Abs("../../../examples/mixed/nodecfg.yaml")
 	data, err := os.ReadFile(path)

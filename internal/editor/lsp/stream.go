@@ -13,7 +13,8 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 )
 
-// stream frames messages. Unlike the library's own, it outlives a message that is not JSON-RPC.
+// stream frames messages. The library's own stream closes at a message that is not JSON-RPC; this one answers
+// with an error and reads on.
 type stream struct {
 	in *textproto.Reader
 	// atEnd runs when the input ends, while the output is still open.
@@ -37,7 +38,8 @@ func (s *stream) ReadObject(message any) error {
 		if json.Unmarshal(body, message) == nil {
 			return nil
 		}
-		refusal := fmt.Sprintf(`{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"not a JSON-RPC message"}}`, jsonrpc2.CodeParseError)
+		const format = `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"not a JSON-RPC message"}}`
+		refusal := fmt.Sprintf(format, jsonrpc2.CodeParseError)
 		if err := s.WriteObject(json.RawMessage(refusal)); err != nil {
 			return err
 		}

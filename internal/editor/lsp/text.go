@@ -11,8 +11,8 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 )
 
-// text converts between the compiler's places, which count code points from 1 and pass over a byte order mark,
-// and the protocol's, which count UTF-16 units from 0.
+// text converts the compiler's positions to the protocol's. The compiler counts code points from 1 and skips a byte
+// order mark; the protocol counts UTF-16 units from 0.
 type text struct {
 	data []byte
 	// starts holds the offset of each line.
@@ -40,17 +40,27 @@ func (t *text) line(index int) []byte {
 	return bytes.TrimRight(t.data[t.starts[index]:end], "\r\n")
 }
 
-// span returns the range of a finding. One with no width takes the rest of its line, so that it shows.
-func (t *text) span(line, column, width int) protocol.Range {
-	index := min(max(line, 1), len(t.starts)) - 1
+// locate returns the index of the line that holds one of the compiler's positions, and the offset in that line.
+func (t *text) locate(line, column int) (index, offset int) {
+	index = min(max(line, 1), len(t.starts)) - 1
 	content := t.line(index)
-	start := 0
 	if index == 0 {
-		start = len(content) - len(bytes.TrimLeft(content, byteOrderMark))
+		offset = len(content) - len(bytes.TrimLeft(content, byteOrderMark))
 	}
-	start, end := advance(content, start, column-1), len(content)
+	return index, advance(content, offset, column-1)
+}
+
+// position converts one of the compiler's positions.
+func (t *text) position(line, column int) protocol.Position {
+	return t.positionAt(t.locate(line, column))
+}
+
+// span returns the range of a finding. A finding with no width gets the rest of its line, so that it is visible.
+func (t *text) span(line, column, width int) protocol.Range {
+	index, start := t.locate(line, column)
+	end := len(t.line(index))
 	if width > 0 {
-		end = advance(content, start, width)
+		end = advance(t.line(index), start, width)
 	}
 	return t.between(index, start, end)
 }
@@ -64,15 +74,16 @@ func advance(line []byte, offset, count int) int {
 	return offset
 }
 
-func (t *text) between(line, start, end int) protocol.Range {
-	position := func(offset int) protocol.Position {
-		units := 0
-		for _, r := range string(t.line(line)[:offset]) {
-			units += utf16.RuneLen(r)
-		}
-		return protocol.Position{Line: protocol.UInteger(line), Character: protocol.UInteger(units)}
+func (t *text) positionAt(index, offset int) protocol.Position {
+	units := 0
+	for _, r := range string(t.line(index)[:offset]) {
+		units += utf16.RuneLen(r)
 	}
-	return protocol.Range{Start: position(start), End: position(end)}
+	return protocol.Position{Line: protocol.UInteger(index), Character: protocol.UInteger(units)}
+}
+
+func (t *text) between(index, start, end int) protocol.Range {
+	return protocol.Range{Start: t.positionAt(index, start), End: t.positionAt(index, end)}
 }
 
 // find returns the first range, outside a comment, that holds a path. Without one, it returns the first line.
@@ -86,7 +97,7 @@ func (t *text) find(path string) (place protocol.Range, found bool) {
 	return t.span(1, 1, 0), false
 }
 
-// offset returns the byte at a position. One beyond its line, or beyond the text, stands for the end of that.
+// offset returns the byte offset of a position. A position past the end of its line, or of the text, means that end.
 func (t *text) offset(position protocol.Position) int {
 	if int(position.Line) >= len(t.starts) {
 		return len(t.data)
@@ -101,16 +112,11 @@ func (t *text) offset(position protocol.Position) int {
 	return start + len(content)
 }
 
-// cut returns the text before, in and after a range.
-func (t *text) cut(place protocol.Range) (before, inside, after []byte) {
+// replace returns a copy of the text with a range replaced.
+func (t *text) replace(place protocol.Range, with string) []byte {
 	start := t.offset(place.Start)
 	end := max(start, t.offset(place.End))
-	return t.data[:start], t.data[start:end], t.data[end:]
-}
-
-func (t *text) replace(place protocol.Range, with string) []byte {
-	before, _, after := t.cut(place)
-	return slices.Concat(before, []byte(with), after)
+	return slices.Concat(t.data[:start], []byte(with), t.data[end:])
 }
 
 func compare(a, b protocol.Position) int {

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -18,10 +19,19 @@ type document struct {
 	verdict
 	// busy is set while a check runs, and stale if that check's input has changed since it began.
 	busy, stale bool
+	// cancel stops the running check. It is nil until the first check begins.
+	cancel context.CancelFunc
+}
+
+// supersede marks the document's running check, if any, as out of date, and stops it.
+func (d *document) supersede() {
+	if d.stale = true; d.cancel != nil {
+		d.cancel()
+	}
 }
 
 // workspace keeps the editor's diagnostics in step with its documents. Each document is checked as soon as
-// it changes; edits that arrive during a check are taken together by the next.
+// it changes. An edit cancels the running check, and the next check covers all edits made by then.
 type workspace struct {
 	checker checker
 	publish func(protocol.PublishDiagnosticsParams)
@@ -37,7 +47,12 @@ type workspace struct {
 }
 
 func newWorkspace(checker checker, publish func(protocol.PublishDiagnosticsParams)) *workspace {
-	w := &workspace{checker: checker, publish: publish, documents: map[string]*document{}, unpublished: map[string]protocol.DocumentUri{}}
+	w := &workspace{
+		checker:     checker,
+		publish:     publish,
+		documents:   map[string]*document{},
+		unpublished: map[string]protocol.DocumentUri{},
+	}
 	w.checked = sync.NewCond(&w.mutex)
 	return w
 }
@@ -79,6 +94,7 @@ func (w *workspace) close(params protocol.DidCloseTextDocumentParams) {
 	defer w.mutex.Unlock()
 	path := pathOf(params.TextDocument.URI)
 	if d := w.documents[path]; d != nil {
+		d.supersede()
 		w.setVerdict(path, d, verdict{})
 		delete(w.documents, path)
 		w.changed(path)
@@ -96,7 +112,8 @@ func (w *workspace) diskChanged() {
 	}
 }
 
-// changed schedules the documents that a file bears on. What a running check will read is not known yet.
+// changed schedules a check of each document that depends on a file. That includes every document that is being
+// checked, since its check may yet read the file.
 func (w *workspace) changed(file string) {
 	for path, d := range w.documents {
 		if path == file || d.reads[file] || d.busy {
@@ -106,7 +123,7 @@ func (w *workspace) changed(file string) {
 }
 
 func (w *workspace) schedule(path string, d *document) {
-	if d.stale = true; !d.busy {
+	if d.supersede(); !d.busy {
 		d.busy = true
 		w.tasks.Go(func() {
 			w.checkUntilCurrent(path, d)
@@ -120,12 +137,15 @@ func (w *workspace) checkUntilCurrent(path string, d *document) {
 	defer w.mutex.Unlock()
 	for d.stale && w.documents[path] == d {
 		d.stale = false
-		unsaved := map[string][]byte{}
+		open := snapshot{texts: map[string][]byte{}, uris: map[string]protocol.DocumentUri{}}
 		for name, other := range w.documents {
-			unsaved[name] = other.text
+			open.texts[name], open.uris[name] = other.text, other.uri
 		}
+		ctx, cancel := context.WithCancel(context.Background())
+		d.cancel = cancel
 		w.mutex.Unlock()
-		result := w.checker.check(path, unsaved)
+		result := w.checker.check(ctx, path, open)
+		cancel()
 		w.mutex.Lock()
 		if !d.stale && w.documents[path] == d {
 			w.setVerdict(path, d, result)
@@ -135,7 +155,7 @@ func (w *workspace) checkUntilCurrent(path string, d *document) {
 	w.checked.Broadcast()
 }
 
-// setVerdict replaces a document's verdict, and notes each file that either one speaks of.
+// setVerdict replaces a document's verdict, and queues each file that has findings in the old or the new one.
 func (w *workspace) setVerdict(path string, d *document, next verdict) {
 	for _, found := range slices.Concat(d.findings, next.findings) {
 		if w.unpublished[found.path] == "" {
@@ -145,7 +165,8 @@ func (w *workspace) setVerdict(path string, d *document, next verdict) {
 	w.unpublished[path], d.verdict = d.uri, next
 }
 
-// flush publishes the files whose findings have changed. One that a running check bears on is left for that check.
+// flush publishes the files whose findings have changed. It skips a file that a running check depends on:
+// that check publishes the file when it ends.
 func (w *workspace) flush() {
 	w.publishing.Lock()
 	defer w.publishing.Unlock()

@@ -103,12 +103,15 @@ func notesOf(d diag.Diagnostic) []note {
 }
 
 // FullMessage is the message with its notes, for the formats that have one field for all.
-func FullMessage(d diag.Diagnostic) string {
-	message := d.Text()
+func FullMessage(d diag.Diagnostic) string { return d.Text() + Notes(d) }
+
+// Notes returns the `affects` and `help` lines that follow a message. Each starts with a line break.
+func Notes(d diag.Diagnostic) string {
+	lines := ""
 	for _, n := range notesOf(d) {
-		message += "\n" + n.label + ": " + n.text
+		lines += "\n" + n.label + ": " + n.text
 	}
-	return message
+	return lines
 }
 
 // repositoryPath returns a file's path from Root, or its absolute path if it lies outside, with forward slashes.
