@@ -44,8 +44,10 @@ A build with an error writes nothing. A build removes its own stale files, and t
 	cmd.Flags().StringVar(&b.environment, "env", "", "build only the cluster with this `name`")
 	cmd.Flags().BoolVar(&b.check, "check", false, "write nothing; fail and show the difference if the output is stale")
 	cmd.Flags().BoolVar(&b.commit, "commit", false, "commit the output, and nothing else")
-	cmd.Flags().StringVar(&b.branch, "branch", "", "with --commit: commit to this `branch`, leaving HEAD, the index and the work tree alone")
-	cmd.Flags().StringVarP(&b.message, "message", "m", "", "with --commit: the commit's `message` (default: what changed)")
+	cmd.Flags().StringVar(&b.branch, "branch", "",
+		"with --commit: commit to this `branch`, leaving HEAD, the index and the work tree alone")
+	cmd.Flags().StringVarP(&b.message, "message", "m", "",
+		"with --commit: the commit's `message` (default: what changed)")
 	return cmd
 }
 
@@ -62,15 +64,17 @@ func (b *buildCommand) run(cmd *cobra.Command, path string) error {
 	}
 	progress := startProgress(cmd.ErrOrStderr(), "checking the spec")
 	defer progress.stop()
-	result, err := compiler.Compile(build.Request{Context: cmd.Context(), Path: path, Files: source.Disk{}, Environment: b.environment})
+	request := build.Request{Context: cmd.Context(), Path: path, Files: source.Disk{}, Environment: b.environment}
+	result, err := compiler.Compile(request)
 	if err != nil {
 		return err
 	}
 	var summary string
 	if !b.fails(result.Findings) {
 		dir := cmp.Or(b.output, filepath.Join(filepath.Dir(result.Spec), "generated"))
+		output := outdir.Output{Files: result.Files(), Only: b.environment}
 		var found diag.List
-		summary, found, err = b.deliver(result.Spec, dir, outdir.Output{Files: result.Files(), Only: b.environment}, progress)
+		summary, found, err = b.deliver(result.Spec, dir, output, progress)
 		result.Findings.Add(found...)
 	}
 	progress.stop()
@@ -79,8 +83,10 @@ func (b *buildCommand) run(cmd *cobra.Command, path string) error {
 	return cmp.Or(err, printed)
 }
 
-// deliver does with the output what the flags ask, and says what it did.
-func (b *buildCommand) deliver(spec, dir string, output outdir.Output, progress *progress) (string, diag.List, error) {
+// deliver compares, commits or writes the output, as the flags ask. It returns a summary for the user.
+func (b *buildCommand) deliver(
+	spec, dir string, output outdir.Output, progress *progress,
+) (string, diag.List, error) {
 	if b.check {
 		progress.set("comparing " + dir)
 		changes, found, err := outdir.Check(dir, output)
@@ -100,10 +106,13 @@ func (b *buildCommand) deliver(spec, dir string, output outdir.Output, progress 
 	case changes.Count() == 0:
 		return dir + " is up to date\n", found, nil
 	}
-	return fmt.Sprintf("wrote %s: %d added, %d changed, %d removed\n", dir, len(changes.Added), len(changes.Modified), len(changes.Removed)), found, nil
+	added, changed, removed := len(changes.Added), len(changes.Modified), len(changes.Removed)
+	return fmt.Sprintf("wrote %s: %d added, %d changed, %d removed\n", dir, added, changed, removed), found, nil
 }
 
-func (b *buildCommand) commitOutput(spec, dir string, output outdir.Output, writing func(done, total int)) (string, diag.List, error) {
+func (b *buildCommand) commitOutput(
+	spec, dir string, output outdir.Output, writing func(done, total int),
+) (string, diag.List, error) {
 	options := gitrepo.Options{Branch: b.branch, Message: b.message, BuildArgs: []string{spec}, Progress: writing}
 	if b.environment != "" {
 		options.BuildArgs = append(options.BuildArgs, "--env", b.environment)
@@ -115,7 +124,8 @@ func (b *buildCommand) commitOutput(spec, dir string, output outdir.Output, writ
 	case result.Hash == "":
 		return "nothing to commit: " + dir + " is up to date\n", found, nil
 	}
-	summary := fmt.Sprintf("committed %.7s to %s: %s\n", result.Hash, cmp.Or(result.Branch, "the detached HEAD"), result.Subject)
+	branch := cmp.Or(result.Branch, "the detached HEAD")
+	summary := fmt.Sprintf("committed %.7s to %s: %s\n", result.Hash, branch, result.Subject)
 	if len(result.SkippedHooks) > 0 {
 		summary += "git's hooks did not run: " + strings.Join(result.SkippedHooks, ", ") + "\n"
 	}

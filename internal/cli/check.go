@@ -35,8 +35,10 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 		RunE: c.run,
 	}
 	c.addFlags(cmd)
-	cmd.Flags().StringVar(&c.kubernetes, "kubernetes", "", "the `version` of the nodes' binaries (default: the file's own)")
-	cmd.Flags().StringVar(&c.os, "os", "", "the `OS` that hand-written files run on: linux or windows (default: inferred)")
+	cmd.Flags().StringVar(&c.kubernetes, "kubernetes", "",
+		"the `version` of the nodes' binaries (default: the file's own)")
+	cmd.Flags().StringVar(&c.os, "os", "",
+		"the `OS` that hand-written files run on: linux or windows (default: inferred)")
 	cmd.Flags().StringVar(&c.environment, "env", "", "of a spec, check only the cluster with this `name`")
 	completeWith(cmd, "os", "linux", "windows")
 	return cmd

@@ -79,7 +79,8 @@ Exit status: 0 fine, 1 errors in the input or drift, 2 could not run.`,
 		Short: "Print nodecfg's version and the Kubernetes releases that it knows",
 		Args:  cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "nodecfg %s (Kubernetes 1.%d to 1.%d)\n", versionText(), kube.OldestMinor, kube.NewestMinor)
+			fmt.Fprintf(cmd.OutOrStdout(), "nodecfg %s (Kubernetes 1.%d to 1.%d)\n",
+				versionText(), kube.OldestMinor, kube.NewestMinor)
 		},
 	})
 	return root
@@ -105,5 +106,6 @@ func pathArgument(args []string) string {
 
 // completeWith offers fixed values for a flag.
 func completeWith(cmd *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 }

@@ -35,7 +35,8 @@ apply the change, in order. The exit status is 0 whether or not anything changes
 	environment := cmd.Flags().String("env", "", "compare only the cluster with this `name`")
 	format := addChoice(cmd, "format", "how to print", "text", "markdown", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		after, err := compileClean(cmd, build.Request{Path: pathArgument(args), Files: source.Disk{}, Environment: *environment})
+		request := build.Request{Path: pathArgument(args), Files: source.Disk{}, Environment: *environment}
+		after, err := compileClean(cmd, request)
 		if err != nil {
 			return err
 		}
@@ -46,7 +47,9 @@ apply the change, in order. The exit status is 0 whether or not anything changes
 		} else if err != nil {
 			return err
 		}
-		before.Clusters = slices.DeleteFunc(before.Clusters, func(c *build.Cluster) bool { return *environment != "" && c.Name != *environment })
+		before.Clusters = slices.DeleteFunc(before.Clusters, func(c *build.Cluster) bool {
+			return *environment != "" && c.Name != *environment
+		})
 		switch changes := change.Compare(before, after); format.value {
 		case "json":
 			return report.EncodeJSON(cmd.OutOrStdout(), changes)
@@ -60,7 +63,7 @@ apply the change, in order. The exit status is 0 whether or not anything changes
 	return cmd
 }
 
-// compileRevision compiles a spec as it was. One that did not exist has no clusters.
+// compileRevision compiles a spec as it was at a git revision. If it did not exist then, the result has no clusters.
 func compileRevision(ctx context.Context, file, revision string, warnings io.Writer) (*build.Result, error) {
 	snapshot, err := gitrepo.Revision(file, revision)
 	if err != nil {
@@ -72,7 +75,7 @@ func compileRevision(ctx context.Context, file, revision string, warnings io.Wri
 		return &build.Result{}
 	}
 	if _, err := snapshot.Stat(file); errors.Is(err, fs.ErrNotExist) {
-		// It may have been in another of the spec's formats.
+		// The spec may have had another format then, such as nodecfg.cue in place of nodecfg.yaml.
 		if !slices.Contains(spec.FileNames, filepath.Base(file)) {
 			return absent(), nil
 		}
@@ -89,7 +92,7 @@ func compileRevision(ctx context.Context, file, revision string, warnings io.Wri
 	case len(result.Clusters) == 0:
 		return nil, fmt.Errorf("the spec at %s cannot be read: %w", revision, result.Findings[0])
 	case result.Findings.HasErrors():
-		// The change at hand may be the one that mends them.
+		// This is only a warning, because the change being compared may be the one that fixes those errors.
 		fmt.Fprintf(warnings, "nodecfg: the spec at %s has errors, so the comparison may be incomplete\n", revision)
 	}
 	chart.Fingerprint(result, snapshot)

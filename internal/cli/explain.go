@@ -45,7 +45,8 @@ FIELD is a setting, or a prefix of several.`,
 	return cmd
 }
 
-// compileClean compiles a spec for a command that needs one without errors. It prints the findings only if there is one.
+// compileClean compiles a spec for a command that needs it free of errors.
+// It prints the findings only if one of them is an error.
 func compileClean(cmd *cobra.Command, request build.Request) (*build.Result, error) {
 	request.Context = cmd.Context()
 	result, err := compiler.Compile(request)

@@ -69,16 +69,17 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 	for _, file := range files {
 		found.Add(check.File(cmd.Context(), file, imported.Version, "")...)
 	}
-	// Files that are each right may still not make a cluster together.
+	// Files that are valid one by one may still contradict each other, so the imported spec is compiled too.
 	if !found.HasErrors() {
 		texts.Files[importedName] = imported.Spec
 		built, err := compiler.Compile(build.Request{Context: cmd.Context(), Path: importedName, Files: texts})
 		if err != nil {
 			return err
 		}
-		found.Add(slices.DeleteFunc(built.Findings, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })...)
+		isNoError := func(d diag.Diagnostic) bool { return d.Severity != diag.Error }
+		found.Add(slices.DeleteFunc(built.Findings, isNoError)...)
 	}
-	// A line of these files may hold a credential, so none is shown.
+	// A line of these files may hold a credential, so the findings quote no lines.
 	for _, file := range files {
 		texts.Files[filepath.Clean(file.Name)] = nil
 	}
@@ -86,7 +87,9 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 // readImported returns the files that parse, and the findings of all.
-func readImported(cmd *cobra.Command, texts source.Overlay, paths []string) (files []*manifest.File, found diag.List, err error) {
+func readImported(
+	cmd *cobra.Command, texts source.Overlay, paths []string,
+) (files []*manifest.File, found diag.List, err error) {
 	for _, path := range paths {
 		if path == "-" {
 			if texts.Files[stdinName], err = source.ReadAll(cmd.InOrStdin()); err != nil {

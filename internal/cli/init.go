@@ -37,7 +37,8 @@ DIR defaults to the working directory. If it already holds a spec or the schema,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&kubernetes, "kubernetes", "", "the cluster's `version` (default: the newest that nodecfg knows)")
+	cmd.Flags().StringVar(&kubernetes, "kubernetes", "",
+		"the cluster's `version` (default: the newest that nodecfg knows)")
 	cmd.Flags().StringVar(&options.Name, "name", "my-cluster", "the cluster's `name`")
 	cmd.Flags().BoolVar(&options.Windows, "windows", false, "add a pool of Windows workers")
 	return cmd

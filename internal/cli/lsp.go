@@ -29,8 +29,10 @@ kubelet, kube-proxy and kind files. Other YAML is passed over.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", "", "the `version` that hand-written files run on (default: the file's own)")
-	cmd.Flags().StringVar(&options.OS, "os", "", "the `OS` that hand-written files run on: linux or windows (default: inferred)")
+	cmd.Flags().StringVar(&options.Kubernetes, "kubernetes", "",
+		"the `version` that hand-written files run on (default: the file's own)")
+	cmd.Flags().StringVar(&options.OS, "os", "",
+		"the `OS` that hand-written files run on: linux or windows (default: inferred)")
 	cmd.Flags().Bool("stdio", false, "has no effect; some editors pass it")
 	cmd.Flags().Int("clientProcessId", 0, "has no effect; some editors pass it")
 	cobra.CheckErr(cmd.Flags().MarkHidden("clientProcessId"))

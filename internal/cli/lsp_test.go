@@ -19,7 +19,8 @@ func TestLanguageServer(t *testing.T) {
 	uri := lsptest.URI(t.TempDir(), "nodecfg.yaml")
 	text := "apiVersion: nodecfg/v1\nname: prod\nkubernetes: 1.34.3\nkubelet:\n  maxPod: 60\n"
 	found := editor.Check(uri, text)
-	if len(found) != 1 || found[0].Rule() != "unknown-field" || !strings.Contains(found[0].Message, "did you mean `maxPods`?") {
+	const help = "did you mean `maxPods`?"
+	if len(found) != 1 || found[0].Rule() != "unknown-field" || !strings.Contains(found[0].Message, help) {
 		t.Fatalf("got %+v", found)
 	}
 	fixes := editor.Fixes(uri, found[0].Range)

@@ -34,7 +34,8 @@ func newRules() *cobra.Command {
 				}
 				return fmt.Errorf("there is no rule %q; `nodecfg rules` lists them", args[0])
 			}
-			fmt.Fprintf(table, "%s\n\n%s\n\nseverity:\t%s\napplies to:\t%s\ntopic:\t%s\n", rule.ID, rule.Summary, rule.Severity, rule.Range(), rule.Topic)
+			fmt.Fprintf(table, "%s\n\n%s\n\nseverity:\t%s\napplies to:\t%s\ntopic:\t%s\n",
+				rule.ID, rule.Summary, rule.Severity, rule.Range(), rule.Topic)
 			if rule.Mandatory {
 				fmt.Fprintf(table, "ignore:\tnot possible\n")
 			}

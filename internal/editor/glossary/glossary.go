@@ -59,7 +59,8 @@ func (k Key) Description() string {
 	return cmp.Or(k.Doc, descriptions().Get(k.ownerName(), k.Name).Str())
 }
 
-// Values lists what an upstream text field takes in any minor, besides "", or is nil if it takes any text.
+// Values lists the values, other than "", that an upstream text field accepts in at least one minor.
+// It returns nil for a field that accepts any text.
 func (k Key) Values() []string {
 	return descriptions().Get("values", k.ownerName(), k.Name).Strings()
 }
@@ -90,7 +91,8 @@ func (k Key) LinuxOnly() *cluster.LinuxOnly {
 	return nil
 }
 
-// Default returns what a Linux node that kubeadm sets up gets without the key, or nil. A struct has none.
+// Default returns the key's value on a Linux node set up by kubeadm, if the spec leaves the key out.
+// It returns nil if there is no default, as for any struct.
 func (k Key) Default(minor int) *tree.Node {
 	if k.Has("default") {
 		return tree.MustJSON(k.Attributes["default"], nil)
@@ -104,7 +106,8 @@ func (k Key) Default(minor int) *tree.Node {
 // defaults holds upstream's defaults in the shape of a spec, by minor.
 var defaults = sync.OnceValue(func() map[int]*tree.Node {
 	// The DNS settings follow the spec's network, so they have no fixed default.
-	fromKubeadm := replay.ClusterKubelet(nil, replay.ClusterConfig(tree.NewMap(nil))).Without("clusterDNS", "clusterDomain")
+	emptyCluster := replay.ClusterConfig(tree.NewMap(nil))
+	fromKubeadm := replay.ClusterKubelet(nil, emptyCluster).Without("clusterDNS", "clusterDomain")
 	specs := map[int]*tree.Node{}
 	for minor := kube.OldestMinor; minor <= kube.NewestMinor; minor++ {
 		specs[minor] = tree.NewMap(nil,

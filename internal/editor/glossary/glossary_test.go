@@ -12,7 +12,8 @@ func TestEveryKeyIsDescribed(t *testing.T) {
 	walk = func(owner *shape.Type) {
 		for _, key := range Keys(owner, nil) {
 			if text := key.Description(); !strings.HasSuffix(text, ".") || strings.Contains(text, "\n") {
-				t.Errorf("%s.%s needs a line in schema/descriptions, or a comment; it has %q", owner.Name, key.Name, text)
+				t.Errorf("%s.%s needs a line in schema/descriptions, or a comment; it has %q",
+					owner.Name, key.Name, text)
 			}
 			// The spec's own keys have comments. Of upstream's types, the top level must be described.
 			if key.Doc != "" && !strings.HasPrefix(key.Type.Name, "#V1beta4") {
@@ -46,7 +47,9 @@ func TestEveryEntryHasItsField(t *testing.T) {
 }
 
 func TestDefaults(t *testing.T) {
-	want := map[string]string{"maxPods": "110", "cgroupDriver": `"systemd"`, "eventBurst": "10", "clusterDNS": "", "logging": ""}
+	want := map[string]string{
+		"maxPods": "110", "cgroupDriver": `"systemd"`, "eventBurst": "10", "clusterDNS": "", "logging": "",
+	}
 	for _, key := range Keys(shape.Lookup("#KubeletConfiguration"), []string{"kubelet"}) {
 		got := ""
 		if value := key.Default(26); value != nil {

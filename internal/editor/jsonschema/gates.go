@@ -23,7 +23,11 @@ func (g generator) gates(path []string, v view) *schema {
 	if v.minor != 0 {
 		unknown = fmt.Sprintf("Kubernetes 1.%d has no such feature gate.", v.minor)
 	}
-	s := &schema{Type: []string{"object", "null"}, Properties: map[string]*schema{}, AdditionalProperties: unset(unknown)}
+	s := &schema{
+		Type:                 []string{"object", "null"},
+		Properties:           map[string]*schema{},
+		AdditionalProperties: unset(unknown),
+	}
 	value := g.of(&shape.Type{Kind: shape.Bool}, path, v)
 	for _, gate := range table {
 		minor := v.table()

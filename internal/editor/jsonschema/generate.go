@@ -49,9 +49,9 @@ type generator struct {
 	definitions map[string]*schema
 }
 
-// view is the way in which a part of a spec is read.
+// view says for which minor a part of the schema is made, and whether that part is inside an environment.
 type view struct {
-	// minor is 0 for any.
+	// minor is 0 in the wide schema, which accepts the fields of every minor.
 	minor int
 	// overlay is set inside an environment, which may inherit what is required.
 	overlay bool
@@ -94,9 +94,12 @@ func (g generator) spec(v view) *schema {
 	return root
 }
 
-// byVersion narrows a spec's schema for one minor. A spec that has moved to another keeps the wide one.
+// byVersion narrows a spec's schema for one minor. A spec that names another minor gets the wide schema.
 func (g generator) byVersion(wide *schema, minor int) *schema {
-	root := &schema{Type: wide.Type, Required: wide.Required, Properties: map[string]*schema{}, AdditionalProperties: closed}
+	root := &schema{
+		Type: wide.Type, Required: wide.Required,
+		Properties: map[string]*schema{}, AdditionalProperties: closed,
+	}
 	for name, property := range wide.Properties {
 		root.Properties[name] = &schema{Description: property.Description}
 	}
@@ -146,7 +149,8 @@ func (g generator) inline(t *shape.Type, path []string, v view) *schema {
 	case shape.Struct:
 		return g.structure(t, path, v)
 	case shape.Map:
-		s := &schema{Type: []string{"object", "null"}, AdditionalProperties: g.of(t.Elem, append(slices.Clip(path), "*"), v)}
+		values := g.of(t.Elem, append(slices.Clip(path), "*"), v)
+		s := &schema{Type: []string{"object", "null"}, AdditionalProperties: values}
 		s.PropertyNames = keyForms[path[len(path)-1]]
 		return refuseRawForms(s, path)
 	case shape.List:
@@ -158,7 +162,8 @@ func (g generator) inline(t *shape.Type, path []string, v view) *schema {
 	return scalar(t)
 }
 
-// union folds the options into one schema: each keyword binds one JSON type alone, and anyOf blurs editors' messages.
+// union merges a type's options into one schema, because editors give vague messages for anyOf. Merging is safe,
+// since each keyword applies to only one JSON type.
 func (g generator) union(t *shape.Type, path []string, v view) *schema {
 	s := g.inline(t.Options[0], path, v)
 	for _, option := range t.Options[1:] {
@@ -172,13 +177,15 @@ func (g generator) union(t *shape.Type, path []string, v view) *schema {
 		case shape.List:
 			s.Items = other.Items
 		case shape.Struct, shape.Map:
-			s.Required, s.Properties, s.AdditionalProperties = other.Required, other.Properties, other.AdditionalProperties
+			s.Required, s.Properties = other.Required, other.Properties
+			s.AdditionalProperties = other.AdditionalProperties
 		case shape.Int, shape.Number:
 			s.Minimum, s.Maximum, s.AnyOf = other.Minimum, other.Maximum, nil
 		}
 	}
 	if path[0] == "taints" {
-		s.Pattern, s.PatternErrorMessage = taintPattern(), "Write key=value:Effect or key:Effect, or key:Effect- to remove a taint."
+		s.Pattern = taintPattern()
+		s.PatternErrorMessage = "Write key=value:Effect or key:Effect, or key:Effect- to remove a taint."
 	}
 	return s
 }
@@ -188,12 +195,14 @@ func (g generator) structure(t *shape.Type, path []string, v view) *schema {
 	raw := glossary.RawForms(path)
 	for _, key := range glossary.Keys(t, path) {
 		if !v.has(key.Span) {
-			s.constrain(key.Name, unset(fmt.Sprintf("Kubernetes 1.%d lacks %s, which is for %s.", v.minor, key.Name, key.Versions())))
+			message := fmt.Sprintf("Kubernetes 1.%d lacks %s, which is for %s.", v.minor, key.Name, key.Versions())
+			s.constrain(key.Name, unset(message))
 			continue
 		}
 		if instead, isRaw := raw[key.Name]; isRaw {
-			s.Properties[key.Name] = rawForm(key.Name, instead)
-			s.Properties[key.Name].Description = strings.TrimSpace(key.Description() + " " + s.Properties[key.Name].ErrorMessage)
+			refusal := rawForm(key.Name, instead)
+			refusal.Description = strings.TrimSpace(key.Description() + " " + refusal.ErrorMessage)
+			s.Properties[key.Name] = refusal
 			continue
 		}
 		s.Properties[key.Name] = g.property(key, v)

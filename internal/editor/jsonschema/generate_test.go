@@ -62,7 +62,8 @@ func validate(t *testing.T, spec *tree.Node, minor int) error {
 // objections returns the compiler's errors and warnings on a text that stands at a path.
 func objections(t *testing.T, path string, data []byte) (found diag.List) {
 	t.Helper()
-	result, err := compiler.Compile(build.Request{Path: path, Files: source.Overlay{FS: source.Disk{}, Files: map[string][]byte{path: data}}})
+	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{path: data}}
+	result, err := compiler.Compile(build.Request{Path: path, Files: files})
 	if err != nil {
 		t.Fatalf("%v, on\n%s", err, data)
 	}
@@ -98,22 +99,34 @@ func TestAgreesWithTheCompiler(t *testing.T) {
 		{fine, "v1.34.3", "kind: Cluster"},
 		{fine, "1.35.0-rc.1", ""},
 		{fine, "1.34.3", "kubelet:\nnetwork:\ntargets:\nos:\nenvironments:\npools: {a: , b: {os: , nodes: {n1: }}}"},
-		{fine, "1.34.3", `kubelet: {maxPods: "60", podsPerCore: 2.0, failSwapOn: "false", imageMaximumGCAge: 0, memorySwap: {swapBehavior: ""}}`},
-		{fine, "1.34.3", "labels: {a: 1, b: true, c: 1.5, d: null}\nkubeletExtraArgs: {v: 2}\nkubelet: {systemReserved: {cpu: 1}}"},
+		{fine, "1.34.3", `kubelet: {maxPods: "60", podsPerCore: 2.0, failSwapOn: "false", ` +
+			`imageMaximumGCAge: 0, memorySwap: {swapBehavior: ""}}`},
+		{fine, "1.34.3", "labels: {a: 1, b: true, c: 1.5, d: null}\nkubeletExtraArgs: {v: 2}\n" +
+			"kubelet: {systemReserved: {cpu: 1}}"},
 		{fine, "1.34.3", "kubelet: {logging: {flushFrequency: 5000000000}, evictionHard: {imagefs.available: null}}"},
-		{fine, "1.34.3", "pools:\n  a: &a {labels: {x: z}}\n  b: {<<: *a, taints: [a:NoSchedule, {key: b, effect: NoExecute}]}"},
+		{fine, "1.34.3", "pools:\n  a: &a {labels: {x: z}}\n" +
+			"  b: {<<: *a, taints: [a:NoSchedule, {key: b, effect: NoExecute}]}"},
 		{fine, "1.34.3", "controlPlane: {taints: [node-role.kubernetes.io/control-plane-]}"},
-		{fine, "1.34.3", "controlPlane: {oidc: {issuerURL: 'https://a.example', clientID: a}}\nenvironments: {b: {controlPlane: {oidc: {clientID: b}}}, c: }"},
-		{fine, "1.30.3", "kubelet: {singleProcessOOMKill: null}\nenvironments: {b: {kubernetes: 1.34.3, kubelet: {singleProcessOOMKill: true}}}"},
-		{fine, "1.34.3", windows + `kubelet: {cgroupsPerQOS: "false", podPidsLimit: -1, enforceNodeAllocatable: [], memorySwap: {}, resolvConf: ""}}}`},
+		{fine, "1.34.3", "controlPlane: {oidc: {issuerURL: 'https://a.example', clientID: a}}\n" +
+			"environments: {b: {controlPlane: {oidc: {clientID: b}}}, c: }"},
+		{fine, "1.30.3", "kubelet: {singleProcessOOMKill: null}\n" +
+			"environments: {b: {kubernetes: 1.34.3, kubelet: {singleProcessOOMKill: true}}}"},
+		{fine, "1.34.3", windows + `kubelet: {cgroupsPerQOS: "false", podPidsLimit: -1, ` +
+			`enforceNodeAllocatable: [], memorySwap: {}, resolvConf: ""}}}`},
 		{fine, "1.34.3", windows + "kubelet: {shutdownGracePeriod: 30s}}}"},
-		{fine, "1.34.3", windows + `kubelet: {enforceNodeAllocatable: [none], memorySwap: {swapBehavior: NoSwap}, resolvConf: 'C:\k\resolv.conf'}}}` + "\ntargets: [kubeadm]"},
-		{fine, "1.32.3", windows + "}}\nenvironments: {b: {kubernetes: 1.34.3, os: {windows: {kubelet: {shutdownGracePeriod: 30s}}}}}"},
-		{fine, "1.32.3", windows + "}}\nfeatureGates: {" + graceful + ": true}\nenvironments: {b: {os: {windows: {kubelet: {shutdownGracePeriod: 30s}}}}}"},
+		{fine, "1.34.3", windows + `kubelet: {enforceNodeAllocatable: [none], ` +
+			`memorySwap: {swapBehavior: NoSwap}, resolvConf: 'C:\k\resolv.conf'}}}` + "\ntargets: [kubeadm]"},
+		{fine, "1.32.3", windows + "}}\n" +
+			"environments: {b: {kubernetes: 1.34.3, os: {windows: {kubelet: {shutdownGracePeriod: 30s}}}}}"},
+		{fine, "1.32.3", windows + "}}\nfeatureGates: {" + graceful + ": true}\n" +
+			"environments: {b: {os: {windows: {kubelet: {shutdownGracePeriod: 30s}}}}}"},
 		{fine, "1.32.3", windows + "kubelet: {shutdownGracePeriod: 30s}}}\nfeatureGates: {" + graceful + ": true}"},
-		{fine, "1.32.3", windows + "nodes: {n: {kubelet: {shutdownGracePeriod: 30s, featureGates: {" + graceful + ": 'true'}}}}}}"},
-		{fine, "1.32.3", windows + "kubelet: {shutdownGracePeriod: 30s}, kubeletExtraArgs: {feature-gates: " + graceful + "=true}}}"},
-		{fine, "1.34.3", windows + "}}\nenvironments: {b: {pools: {w: {windows: {skipHypervisorSupportCheck: true}}}}}"},
+		{fine, "1.32.3", windows + "nodes: {n: {kubelet: {shutdownGracePeriod: 30s, " +
+			"featureGates: {" + graceful + ": 'true'}}}}}}"},
+		{fine, "1.32.3", windows + "kubelet: {shutdownGracePeriod: 30s}, " +
+			"kubeletExtraArgs: {feature-gates: " + graceful + "=true}}}"},
+		{fine, "1.34.3", windows + "}}\n" +
+			"environments: {b: {pools: {w: {windows: {skipHypervisorSupportCheck: true}}}}}"},
 		{fine, "1.34.3", windows + "}}\nenvironments: {b: {pools: {w: {os: null, kubelet: {podPidsLimit: 4096}}}}}"},
 		{fine, "1.34.3", windows + "}}\nkubelet: {podPidsLimit: 4096}"},
 
@@ -152,8 +165,10 @@ func TestAgreesWithTheCompiler(t *testing.T) {
 		if found := objections(t, "nodecfg.yaml", data); (len(found) == 0) != (c.want == fine) {
 			t.Errorf("the compiler says %v of\n%s", found, data)
 		}
-		// The schema of another minor is what a spec is left with after an upgrade.
-		for minor, accepts := range map[int]bool{0: c.want != refused, kube.OldestMinor: c.want != refused, minorOf(c.version): c.want == fine} {
+		// The oldest minor's schema is tried too: after an upgrade, a spec still has the old schema beside it.
+		wide := c.want != refused
+		verdicts := map[int]bool{0: wide, kube.OldestMinor: wide, minorOf(c.version): c.want == fine}
+		for minor, accepts := range verdicts {
 			if err := validate(t, spec, minor); (err == nil) != accepts {
 				t.Errorf("the schema of minor %d says %v of\n%s", minor, err, data)
 			}

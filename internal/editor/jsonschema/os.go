@@ -36,7 +36,7 @@ func (g generator) osLimits() []*schema {
 	return []*schema{{If: ignores("linux-only-setting"), Else: &schema{AllOf: limits}}, windowsOnly()}
 }
 
-// under applies a limit to a spec and its environments, as far as the condition is sure to hold for them.
+// under applies a limit to a spec and its environments, but only where the schema can tell that the condition holds.
 func (g generator) under(when condition, limit *schema) *schema {
 	if when == (condition{}) {
 		return &schema{AllOf: []*schema{limit, at(limit, "environments", "*")}}
@@ -51,7 +51,8 @@ func (g generator) under(when condition, limit *schema) *schema {
 	if when.gate != "" {
 		holds = g.define("Without"+when.gate, view{}, &schema{AllOf: append(g.gateUntouched(when.gate), holds)})
 	}
-	return &schema{If: holds, Then: &schema{AllOf: []*schema{limit, at(&schema{If: holds, Then: limit}, "environments", "*")}}}
+	inEnvironments := at(&schema{If: holds, Then: limit}, "environments", "*")
+	return &schema{If: holds, Then: &schema{AllOf: []*schema{limit, inEnvironments}}}
 }
 
 var isWindowsPool = &schema{
@@ -79,7 +80,7 @@ func windowsOnly() *schema {
 		constrain("pools", at(&schema{If: isWindowsPool, Else: withNodes(layer)}, "*"))
 }
 
-// refuse returns the schema of a layer that has none of these settings, but for the values that Windows takes.
+// refuse returns the schema of a layer that has none of these settings, except with the values that Windows takes.
 func refuse(settings []cluster.LinuxOnly) *schema {
 	kubelet := &schema{}
 	for _, setting := range settings {
@@ -94,7 +95,8 @@ func allowed(setting cluster.LinuxOnly) *schema {
 	if setting.UnlessGate != "" {
 		message = name + " is Linux only with this value, unless the feature gate " + setting.UnlessGate + " is on."
 	}
-	if kind := shape.Lookup("#KubeletConfiguration").At(setting.Path...).Kind; kind == shape.Map || kind == shape.Struct {
+	kind := shape.Lookup("#KubeletConfiguration").At(setting.Path...).Kind
+	if kind == shape.Map || kind == shape.Struct {
 		s, byKey := at(unset(message), "*"), map[string][]*tree.Node{}
 		for _, entries := range setting.Allow {
 			for key, value := range entries.All() {
@@ -109,7 +111,10 @@ func allowed(setting cluster.LinuxOnly) *schema {
 	}
 	return &schema{AnyOf: []*schema{
 		oneOf(setting.Allow, message),
-		{Type: []string{"string"}, Pattern: setting.AllowPattern.String(), ErrorMessage: message, PatternErrorMessage: message},
+		{
+			Type: []string{"string"}, Pattern: setting.AllowPattern.String(),
+			ErrorMessage: message, PatternErrorMessage: message,
+		},
 	}}
 }
 
@@ -130,7 +135,8 @@ func (g generator) gateUntouched(gate string) []*schema {
 		"^(" + gate + "|AllAlpha|AllBeta)$": oneOf([]*tree.Node{tree.NewBool(false, nil)}, ""),
 	}}, "featureGates")
 	noFlag := &schema{PatternProperties: map[string]*schema{"feature[-_]gates": unset("")}}
-	layer := g.define("LayerWithout"+gate, view{}, new(schema).constrain("kubelet", off).constrain("kubeletExtraArgs", noFlag))
+	untouched := new(schema).constrain("kubelet", off).constrain("kubeletExtraArgs", noFlag)
+	layer := g.define("LayerWithout"+gate, view{}, untouched)
 	// In an environment any pool may be a Windows pool, by inheritance.
 	return []*schema{off, layer, at(layer, "os", "windows"), at(withNodes(layer), "pools", "*")}
 }

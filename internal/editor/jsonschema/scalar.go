@@ -15,21 +15,27 @@ const (
 )
 
 var (
-	// textTypes stand for text: a spec takes 8080 or true for "8080" or "true".
+	// textTypes are the JSON types that a text field accepts: a spec takes 8080 or true for "8080" or "true".
 	textTypes = []string{"string", "number", "boolean", "null"}
 
-	label     = schema{Pattern: "^" + labelPattern + "$", PatternErrorMessage: "A name takes lower-case letters, digits and inner dashes."}
+	label = schema{
+		Pattern:             "^" + labelPattern + "$",
+		PatternErrorMessage: "A name takes lower-case letters, digits and inner dashes.",
+	}
 	subdomain = schema{
 		Pattern:             "^" + labelPattern + `(\.` + labelPattern + ")*$",
 		PatternErrorMessage: "A node's name takes lower-case letters, digits, and inner dashes and dots.",
 	}
 
-	// keyForms limits the keys of maps, by the map's own key.
+	// keyForms holds the form that the names in a map must have, such as the names under `pools`.
 	keyForms = map[string]*schema{"pools": &label, "environments": &label, "nodes": &subdomain}
 
-	// valueForms replaces the schema of keys that take less than their type says.
+	// valueForms replaces the schema of keys that accept fewer values than their CUE type does.
 	valueForms = map[string]schema{
-		"name": {Type: []string{"string", "number", "boolean"}, Pattern: label.Pattern, PatternErrorMessage: label.PatternErrorMessage},
+		"name": {
+			Type:    []string{"string", "number", "boolean"},
+			Pattern: label.Pattern, PatternErrorMessage: label.PatternErrorMessage,
+		},
 		"kubernetes": {
 			Type: []string{"string"}, Pattern: `^v?1\.[0-9]+\.[0-9]+([-+].+)?$`,
 			ErrorMessage: wholeVersion, PatternErrorMessage: wholeVersion,
@@ -51,9 +57,11 @@ func scalar(t *shape.Type) *schema {
 		return &schema{Enum: append(texts(t.Enum...), tree.NewNull(nil))}
 	case t.Name == "#Duration":
 		const message = "Write a duration with a unit, such as 90s or 1h30m."
+		text := &schema{Type: []string{"string", "null"}, ErrorMessage: message}
+		zero := &schema{Minimum: new(float64), Maximum: new(float64)}
 		return &schema{
-			Type: []string{"string", "integer", "null"}, Pattern: durationPattern, PatternErrorMessage: message, ErrorMessage: message,
-			AnyOf: []*schema{{Type: []string{"string", "null"}, ErrorMessage: message}, {Minimum: new(float64), Maximum: new(float64)}},
+			Type: []string{"string", "integer", "null"}, AnyOf: []*schema{text, zero},
+			Pattern: durationPattern, PatternErrorMessage: message, ErrorMessage: message,
 		}
 	case t.Kind == shape.Bool:
 		return quotable("boolean", `^(true|false)$`, "Write true or false.")
@@ -67,10 +75,13 @@ func scalar(t *shape.Type) *schema {
 
 // quotable is the schema of a type whose values may also stand in quotes.
 func quotable(name, pattern, message string) *schema {
-	return &schema{Type: []string{name, "string", "null"}, Pattern: pattern, ErrorMessage: message, PatternErrorMessage: message}
+	return &schema{
+		Type:    []string{name, "string", "null"},
+		Pattern: pattern, ErrorMessage: message, PatternErrorMessage: message,
+	}
 }
 
-// bounded adds a type's bounds, but for those that a JSON number cannot hold exactly.
+// bounded adds a type's bounds, except those that a JSON number cannot hold exactly.
 func bounded(s *schema, t *shape.Type) *schema {
 	const exact = 1 << 53
 	if math.Abs(t.Min) < exact {
@@ -86,5 +97,8 @@ func scalarName(t *shape.Type) string {
 	if t.Name == "#Duration" {
 		return t.Name
 	}
-	return map[shape.Kind]string{shape.Bool: "Boolean", shape.Int: "Integer", shape.Number: "Number", shape.String: "Text"}[t.Kind]
+	names := map[shape.Kind]string{
+		shape.Bool: "Boolean", shape.Int: "Integer", shape.Number: "Number", shape.String: "Text",
+	}
+	return names[t.Kind]
 }

@@ -15,7 +15,7 @@ type schema struct {
 	Default     *tree.Node `json:"default,omitempty"`
 	Ref         string     `json:"$ref,omitempty"`
 
-	// Editors complete a key by the first of its types.
+	// When an editor completes a key, it inserts an empty value of the first type in this list.
 	Type    []string     `json:"type,omitempty"`
 	Enum    []*tree.Node `json:"enum,omitempty"`
 	Pattern string       `json:"pattern,omitempty"`

@@ -19,7 +19,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-// checkSound fails if the schema refuses a spec that the compiler has nothing against. It reports whether it accepts it.
+// checkSound fails if the schema refuses a spec that the compiler has nothing against.
+// It reports whether the schema accepts the spec.
 func checkSound(t *testing.T, path string, data []byte) (accepted bool) {
 	t.Helper()
 	root := parse(t, path, data)
@@ -58,14 +59,19 @@ func TestAcceptsExamplesAndGoodFixtures(t *testing.T) {
 }
 
 // samples are values of every form, for any key.
-var samples = tree.MustJSON(`[null, null, null, {}, [], "", 0, 1, -1, 2.0, 0.5, 4096, "0", "60", "-1", "0.5", "60.0", true, false, "true", "false",
-	"0s", "90s", "1.5h", "+1m", "a", "none", "1Gi", ["a"], [1], {"a": null}, {"a": 1}, {"a": "b"}, {"a": {}}, "a:NoSchedule"]`, nil).Items
+var samples = tree.MustJSON(`[
+	null, null, null, {}, [], "", 0, 1, -1, 2.0, 0.5, 4096,
+	"0", "60", "-1", "0.5", "60.0", true, false, "true", "false",
+	"0s", "90s", "1.5h", "+1m", "a", "none", "1Gi",
+	["a"], [1], {"a": null}, {"a": 1}, {"a": "b"}, {"a": {}}, "a:NoSchedule"
+]`, nil).Items
 
 // places returns the path of each key that a spec can have, with the names that the base spec uses.
 func places(t *shape.Type, path []string) (paths [][]string) {
 	if t.Kind == shape.Map && t.Elem.Kind == shape.Struct {
-		name := map[string]string{"pools": "w", "environments": "e", "charts": "c", "nodes": "n-" + strings.ToLower(path[max(len(path)-2, 0)])}[path[len(path)-1]]
-		path = append(slices.Clip(path), name)
+		node := "n-" + strings.ToLower(path[max(len(path)-2, 0)])
+		names := map[string]string{"pools": "w", "environments": "e", "charts": "c", "nodes": node}
+		path = append(slices.Clip(path), names[path[len(path)-1]])
 		return append(places(t.Elem, path), path)
 	}
 	for _, field := range t.Fields {
@@ -123,7 +129,8 @@ func TestEnumsAreTheRules(t *testing.T) {
 	for _, path := range places(root, nil) {
 		keys := glossary.Keys(root.At(path[:len(path)-1]...), nil)
 		i := slices.IndexFunc(keys, func(key glossary.Key) bool { return key.Name == path[len(path)-1] })
-		if i < 0 || keys[i].Values() == nil || slices.Contains([]string{"environments", "os", "pools", "controlPlane"}, path[0]) {
+		inLayer := slices.Contains([]string{"environments", "os", "pools", "controlPlane"}, path[0])
+		if i < 0 || keys[i].Values() == nil || inLayer {
 			continue
 		}
 		rulesOn := func(version, value string) (rules []string) {

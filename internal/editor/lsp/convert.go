@@ -146,7 +146,8 @@ func (c *converter) pointTo(found diag.List) finding {
 	if len(found) > 1 {
 		others = fmt.Sprintf(" (and %d more in that file)", len(found)-1)
 	}
-	message := fmt.Sprintf("%s:%d: %s%s%s", filepath.ToSlash(name), worst.Line, worst.Text(), others, report.Notes(worst))
+	where := fmt.Sprintf("%s:%d: ", filepath.ToSlash(name), worst.Line)
+	message := where + worst.Text() + others + report.Notes(worst)
 
 	in := c.text(c.document)
 	place, named := in.find(filepath.ToSlash(name))

@@ -117,9 +117,8 @@ func applyEachFix(t *testing.T, path string, data []byte) (applied int) {
 // sample of them.
 func TestHalfTypedFiles(t *testing.T) {
 	specs, _ := filepath.Glob("../../../examples/*/nodecfg.*")
-	for _, name := range append(specs,
-		"../../../examples/mixed/generated/prod/nodes/cp1/init.yaml", "../../../examples/mixed/generated/prod/nodes/win1/join.yaml",
-		"../../../examples/mixed/generated/prod/kind/kind.yaml") {
+	const prod = "../../../examples/mixed/generated/prod/"
+	for _, name := range append(specs, prod+"nodes/cp1/init.yaml", prod+"nodes/win1/join.yaml", prod+"kind/kind.yaml") {
 		t.Run(strings.TrimPrefix(name, "../../../examples/"), func(t *testing.T) {
 			t.Parallel()
 			data, err := os.ReadFile(name)
@@ -132,8 +131,9 @@ func TestHalfTypedFiles(t *testing.T) {
 				step = 1
 			}
 			for end := len(data); end >= 0; end -= step {
-				// Inside a comment, one keystroke is like the next.
-				if line := data[strings.LastIndexByte(string(data[:end]), '\n')+1 : end]; !strings.Contains(string(line), "# ") {
+				// Typing inside a comment changes no finding, so those keystrokes are skipped.
+				line := data[strings.LastIndexByte(string(data[:end]), '\n')+1 : end]
+				if !strings.Contains(string(line), "# ") {
 					survives(t, path, data[:end])
 				}
 			}
@@ -142,7 +142,8 @@ func TestHalfTypedFiles(t *testing.T) {
 }
 
 func survives(t *testing.T, path string, data []byte) {
-	for _, found := range realChecker.check(t.Context(), path, snapshot{texts: map[string][]byte{path: data}}).findings {
+	open := snapshot{texts: map[string][]byte{path: data}}
+	for _, found := range realChecker.check(t.Context(), path, open).findings {
 		if found.Code == nil || found.Code.Value == "rule-failed" {
 			t.Fatalf("%s, in:\n%s", found.Message, data)
 		}

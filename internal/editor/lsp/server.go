@@ -1,4 +1,8 @@
 // Package lsp is the language server: the compiler's own findings on unsaved text, with quick fixes.
+//
+// The protocol's types come from glsp, and not from go.lsp.dev/protocol. As of v1.0.1 that package rewrites URIs as it
+// decodes them (file:///C:/a+b becomes file:///c%3A/a%2Bb), so diagnostics would go back under a name that the editor
+// did not send. It also links about 1 MB of code, with a second JSON and JSON-RPC library, where glsp links 30 kB.
 package lsp
 
 import (

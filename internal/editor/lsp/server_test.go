@@ -94,7 +94,7 @@ func TestPositions(t *testing.T) {
 
 func TestURIs(t *testing.T) {
 	for _, c := range []struct{ uri, path, again string }{
-		{"file:///c%3A/My%20Clusters/nodecfg.yaml", "C:/My Clusters/nodecfg.yaml", "file:///C:/My%20Clusters/nodecfg.yaml"},
+		{"file:///c%3A/My%20Clusters/a.yaml", "C:/My Clusters/a.yaml", "file:///C:/My%20Clusters/a.yaml"},
 		{"file:///C:/a.yaml", "C:/a.yaml", "file:///C:/a.yaml"},
 		{"file://server/share/a.yaml", "//server/share/a.yaml", "file://server/share/a.yaml"},
 		{"file://localhost/home/cl%C3%A9s/a+b%23.yaml", "/home/clés/a+b#.yaml", "file:///home/cl%C3%A9s/a+b%23.yaml"},
@@ -105,7 +105,10 @@ func TestURIs(t *testing.T) {
 	}
 	// Diagnostics come back under the editor's own spelling, and each of these is a document of its own.
 	editor := start(t, Options{})
-	for _, uri := range []string{"file:///c%3A/a/nodecfg.yaml", "untitled:Untitled-1", "git:/c%3A/a/nodecfg.yaml?ref"} {
+	for _, uri := range []string{
+		"file:///c%3A/a/nodecfg.yaml", "file:///C:/a+b/nodecfg.yaml",
+		"untitled:Untitled-1", "git:/c%3A/a/nodecfg.yaml?ref",
+	} {
 		wantRules(t, editor.Check(uri, head+"endpont: a\n"), "unknown-field")
 	}
 }

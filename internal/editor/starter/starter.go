@@ -60,16 +60,19 @@ func Write(dir string, options Options) ([]string, error) {
 func render(options Options) (text, schema []byte, err error) {
 	version := complete(options.Version)
 	if version.Newer() {
-		return nil, nil, fmt.Errorf("version %s is too new: nodecfg knows Kubernetes 1.%d to 1.%d", options.Version, kube.OldestMinor, kube.NewestMinor)
+		return nil, nil, fmt.Errorf("version %s is too new: nodecfg knows Kubernetes 1.%d to 1.%d",
+			options.Version, kube.OldestMinor, kube.NewestMinor)
 	}
 	if faults := spec.CheckClusterName(options.Name); len(faults) > 0 {
 		return nil, nil, fmt.Errorf("%s; %s", faults[0].Message, faults[0].Help)
 	}
-	var out bytes.Buffer
-	if err := template.Must(template.New("").Parse(specTemplate)).Execute(&out, struct {
+	name := encode.Flow(tree.NewString(options.Name, nil))
+	fields := struct {
 		Name, Version, Schema string
 		Windows               bool
-	}{encode.Flow(tree.NewString(options.Name, nil)), version.String(), jsonschema.FileName, options.Windows}); err != nil {
+	}{name, version.String(), jsonschema.FileName, options.Windows}
+	var out bytes.Buffer
+	if err := template.Must(template.New("").Parse(specTemplate)).Execute(&out, fields); err != nil {
 		return nil, nil, err
 	}
 	schema, err = jsonschema.Generate(version)
@@ -82,7 +85,8 @@ func complete(version kube.Version) kube.Version {
 		return version
 	}
 	for line := range strings.Lines(releases) {
-		if release, ok := kube.ParseVersion(strings.TrimSpace(line)); ok && release.Minor == cmp.Or(version.Minor, kube.NewestMinor) {
+		release, ok := kube.ParseVersion(strings.TrimSpace(line))
+		if ok && release.Minor == cmp.Or(version.Minor, kube.NewestMinor) {
 			return release
 		}
 	}

@@ -14,7 +14,8 @@ func TestBuildsStrictlyOnEveryMinor(t *testing.T) {
 			t.Run(fmt.Sprintf("1.%d,windows=%t", minor, windows), func(t *testing.T) {
 				t.Parallel()
 				dir := t.TempDir()
-				if _, err := Write(dir, Options{Name: "demo", Version: kube.Version{Minor: minor, Patch: kube.AnyPatch}, Windows: windows}); err != nil {
+				version := kube.Version{Minor: minor, Patch: kube.AnyPatch}
+				if _, err := Write(dir, Options{Name: "demo", Version: version, Windows: windows}); err != nil {
 					t.Fatal(err)
 				}
 				result, err := compiler.Build(dir, compiler.Options{})

@@ -15,7 +15,7 @@ const (
 	lead   = 40
 )
 
-// excerpt is a line as it is shown, and the terminal cells before and under the finding.
+// excerpt is a source line as it is printed. indent and carets count the terminal cells before and under the finding.
 type excerpt struct {
 	text           string
 	indent, carets int
@@ -70,7 +70,7 @@ func glyph(char rune) (shown string, cells int) {
 	return string(char), 1
 }
 
-// printable keeps text to one line that cannot steer a terminal.
+// printable spells out line breaks and control characters, so that a text cannot send commands to the terminal.
 func printable(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(char rune) bool { return !unicode.IsGraphic(char) }) {
 		return text

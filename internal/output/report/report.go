@@ -124,7 +124,8 @@ func (o Options) repositoryPath(file string) (path string, inside bool) {
 	relative, err := filepath.Rel(root, absolute)
 	if err != nil || !filepath.IsLocal(relative) {
 		// One of the two may have been reached through a link, as /tmp is on macOS.
-		relative, err = filepath.Rel(followLinks(root), filepath.Join(followLinks(filepath.Dir(absolute)), filepath.Base(absolute)))
+		resolved := filepath.Join(followLinks(filepath.Dir(absolute)), filepath.Base(absolute))
+		relative, err = filepath.Rel(followLinks(root), resolved)
 	}
 	if err != nil || !filepath.IsLocal(relative) {
 		return filepath.ToSlash(absolute), false

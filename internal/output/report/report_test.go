@@ -40,7 +40,8 @@ func withFile(text string) Options {
 func subjects(names ...string) (all []diag.Subject) {
 	for _, name := range names {
 		parts := append(strings.Split(name, "/"), "", "")
-		subject := diag.Subject{Cluster: parts[0], Kind: cmp.Or(diag.SubjectKind(parts[1]), diag.Cluster), Name: parts[2]}
+		kind := cmp.Or(diag.SubjectKind(parts[1]), diag.Cluster)
+		subject := diag.Subject{Cluster: parts[0], Kind: kind, Name: parts[2]}
 		if pool, _, inPool := strings.Cut(subject.Name, "-"); inPool && subject.Kind == diag.Node {
 			subject.Pool = pool
 		}
@@ -63,10 +64,12 @@ func placed(d diag.Diagnostic, file string, line, column, width int) diag.Diagno
 }
 
 func TestText(t *testing.T) {
-	options := withFile("\uFEFF" + strings.Repeat("\r\n", 13) + "      cpuManagerPolicy: static\r\n" + strings.Repeat("\r\n", 85) + "a: 1\r\n")
+	blank := func(lines int) string { return strings.Repeat("\r\n", lines) }
+	options := withFile("\uFEFF" + blank(13) + "      cpuManagerPolicy: static\r\n" + blank(85) + "a: 1\r\n")
+	affected := subjects(append(numbered("prod/nodes/numa-%d", 40), "prod/pools/numa", "staging/pools/numa")...)
 	found := diag.List{
-		placed(diag.Errorf("static-cpu", "needs reserved CPU"), "nodecfg.yaml", 14, 25, 6).Helpf("add `systemReserved`").
-			Affecting(subjects(append(numbered("prod/nodes/numa-%d", 40), "prod/pools/numa", "staging/pools/numa")...)...),
+		placed(diag.Errorf("static-cpu", "needs reserved CPU"), "nodecfg.yaml", 14, 25, 6).
+			Helpf("add `systemReserved`").Affecting(affected...),
 		placed(diag.Warningf("late", "far down"), "nodecfg.yaml", 100, 5, 0).Helpf("add\n  b: 2"),
 		placed(diag.Warningf("gone", "no such file"), "missing.yaml", 1, 1, 0),
 		diag.Notef("nowhere", "one\nline \x1b[2J"),
@@ -144,8 +147,10 @@ func TestCondense(t *testing.T) {
 		"nodes/a-0 and nodes/a-1 in prod": numbered("prod/nodes/a-%d", 2),
 		"5000 nodes of pools/a in prod":   numbered("prod/nodes/a-%d", 5000),
 		"pools/a (1 node) in prod":        {"prod/nodes/a-0", "prod/pools/a"},
-		"helm/x in c0, c1, c2, c3, c4 and 4 more":                             numbered("c%d/helm/x", 9),
-		"kind/a in ci and prod; pools/a and pools/b in prod":                  {"ci/kind/a", "prod/kind/a", "prod/pools/a", "prod/pools/b"},
+		"helm/x in c0, c1, c2, c3, c4 and 4 more": numbered("c%d/helm/x", 9),
+		"kind/a in ci and prod; pools/a and pools/b in prod": {
+			"ci/kind/a", "prod/kind/a", "prod/pools/a", "prod/pools/b",
+		},
 		"pools/p0, pools/p1, pools/p2, pools/p3, pools/p4 and 3 more in prod": numbered("prod/pools/p%d", 8),
 	} {
 		wantText(t, condense(subjects(affects...)), want)
@@ -155,17 +160,19 @@ func TestCondense(t *testing.T) {
 func TestJSON(t *testing.T) {
 	wantText(t, render(t, Options{Format: JSON}), "{\"diagnostics\": []}\n")
 	got := render(t, Options{Format: JSON}, placed(diag.Errorf("r", "a < b"), "f.yaml", 2, 3, 4).Replace("x"))
-	wantText(t, strings.Join(strings.Fields(got), " "), `{ "diagnostics": [ { "rule": "r", "severity": "error", "file": "f.yaml", `+
-		`"line": 2, "column": 3, "path": "", "message": "a < b", "help": "", "affects": [] } ] }`)
+	const want = `{ "diagnostics": [ { "rule": "r", "severity": "error", "file": "f.yaml", ` +
+		`"line": 2, "column": 3, "path": "", "message": "a < b", "help": "", "affects": [] } ] }`
+	wantText(t, strings.Join(strings.Fields(got), " "), want)
 }
 
 func TestGitHub(t *testing.T) {
 	root := t.TempDir()
-	wantText(t, render(t, Options{Format: GitHub, Root: root},
-		placed(diag.Errorf("r", "100%%\r\n::x"), filepath.Join(root, "a,b", "c%.yaml"), 2, 3, 4).Helpf("h").Affecting(subjects("prod/pools/a")...),
-		diag.Notef("n:1", "m")),
-		"::error file=a%2Cb/c%25.yaml,line=2,col=3,endColumn=6,title=r::a,b/c%25.yaml:2:3: 100%25%0D%0A::x%0Aaffects: pools/a in prod%0Ahelp: h\n"+
-			"::notice title=n%3A1::m\n")
+	awkward := placed(diag.Errorf("r", "100%%\r\n::x"), filepath.Join(root, "a,b", "c%.yaml"), 2, 3, 4).
+		Helpf("h").Affecting(subjects("prod/pools/a")...)
+	const want = "::error file=a%2Cb/c%25.yaml,line=2,col=3,endColumn=6,title=r::" +
+		"a,b/c%25.yaml:2:3: 100%25%0D%0A::x%0Aaffects: pools/a in prod%0Ahelp: h\n" +
+		"::notice title=n%3A1::m\n"
+	wantText(t, render(t, Options{Format: GitHub, Root: root}, awkward, diag.Notef("n:1", "m")), want)
 }
 
 func TestSARIF(t *testing.T) {
@@ -179,18 +186,25 @@ func TestSARIF(t *testing.T) {
 	run := tree.MustJSON(render(t, options, inside, diag.Notef("n", "m"), outside), nil).Get("runs", "0")
 
 	wantText(t, run.Get("tool", "driver").String(), `{"name":"nodecfg","version":"1.0.0","rules":[`+
-		`{"id":"r","shortDescription":{"text":"about r"},"helpUri":"https://example.com/r"},{"id":"n","shortDescription":{"text":"about n"}}]}`)
-	wantText(t, run.Get("results", "0").String(), `{"ruleId":"r","ruleIndex":0,"level":"error","message":{"text":"use {{a}}\nhelp: h"},`+
-		`"locations":[{"physicalLocation":{"artifactLocation":{"uri":"my%20spec/%C3%A9%23.yaml","uriBaseId":"%SRCROOT%"},`+
-		`"region":{"startLine":2,"startColumn":3,"endColumn":7}},"logicalLocations":[{"fullyQualifiedName":"pools.a"}]}]}`)
-	wantText(t, run.Get("results", "1").String(), `{"ruleId":"n","ruleIndex":1,"level":"note","message":{"text":"m"}}`)
-	if uri := run.Get("results", "2", "locations", "0", "physicalLocation", "artifactLocation", "uri").Str(); !strings.HasPrefix(uri, "file:///") {
+		`{"id":"r","shortDescription":{"text":"about r"},"helpUri":"https://example.com/r"},`+
+		`{"id":"n","shortDescription":{"text":"about n"}}]}`)
+	wantText(t, run.Get("results", "0").String(), `{"ruleId":"r","ruleIndex":0,"level":"error",`+
+		`"message":{"text":"use {{a}}\nhelp: h"},`+
+		`"locations":[{"physicalLocation":{`+
+		`"artifactLocation":{"uri":"my%20spec/%C3%A9%23.yaml","uriBaseId":"%SRCROOT%"},`+
+		`"region":{"startLine":2,"startColumn":3,"endColumn":7}},`+
+		`"logicalLocations":[{"fullyQualifiedName":"pools.a"}]}]}`)
+	wantText(t, run.Get("results", "1").String(),
+		`{"ruleId":"n","ruleIndex":1,"level":"note","message":{"text":"m"}}`)
+	uri := run.Get("results", "2", "locations", "0", "physicalLocation", "artifactLocation", "uri").Str()
+	if !strings.HasPrefix(uri, "file:///") {
 		t.Errorf("a file outside the repository has the URI %q", uri)
 	}
 
 	// In SARIF, results that are null or absent mean that the tool failed.
 	var empty sarifLog
-	if err := json.Unmarshal([]byte(render(t, options)), &empty); err != nil || empty.Version != "2.1.0" || empty.Runs[0].Results == nil {
+	err := json.Unmarshal([]byte(render(t, options)), &empty)
+	if err != nil || empty.Version != "2.1.0" || empty.Runs[0].Results == nil {
 		t.Errorf("with no findings: got %+v, %v", empty, err)
 	}
 }
@@ -224,7 +238,8 @@ func TestFormats(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := Write(fullDisk{}, diag.List{diag.Errorf("r", "m")}, Options{Format: format}); !errors.Is(err, errFull) {
+		err = Write(fullDisk{}, diag.List{diag.Errorf("r", "m")}, Options{Format: format})
+		if !errors.Is(err, errFull) {
 			t.Errorf("%s: got %v from a writer that fails", name, err)
 		}
 	}

@@ -23,7 +23,7 @@ type textWriter struct {
 	Options
 	out   *bufio.Writer
 	files map[string][][]byte
-	// withheld holds the lines that must stay out of a CI log.
+	// withheld holds the lines that have a secret. They are never quoted, since the output may go to a CI log.
 	withheld map[fileLine]bool
 }
 
@@ -62,7 +62,8 @@ func (w *textWriter) finding(d diag.Diagnostic) {
 	style := severityStyles[d.Severity]
 	number := fmt.Sprintf("%2d", d.Line)
 	gutter := strings.Repeat(" ", len(number))
-	fmt.Fprintf(w.out, "%s%s\n", w.paint(style, fmt.Sprintf("%s[%s]", d.Severity, d.Rule)), w.paint(bold, ": "+printable(d.Text())))
+	heading := fmt.Sprintf("%s[%s]", d.Severity, d.Rule)
+	fmt.Fprintf(w.out, "%s%s\n", w.paint(style, heading), w.paint(bold, ": "+printable(d.Text())))
 	if d.File != "" {
 		fmt.Fprintf(w.out, "%s%s %s\n", gutter, w.paint(margin, "-->"), printable(location(d)))
 	}
@@ -71,7 +72,8 @@ func (w *textWriter) finding(d diag.Diagnostic) {
 		bar := w.paint(margin, "|")
 		fmt.Fprintf(w.out, "%s %s\n", gutter, bar)
 		fmt.Fprintln(w.out, strings.TrimRight(w.paint(margin, number+" |")+" "+e.text, " "))
-		fmt.Fprintf(w.out, "%s %s %s%s\n", gutter, bar, strings.Repeat(" ", e.indent), w.paint(style, strings.Repeat("^", e.carets)))
+		underline := strings.Repeat(" ", e.indent) + w.paint(style, strings.Repeat("^", e.carets))
+		fmt.Fprintf(w.out, "%s %s %s\n", gutter, bar, underline)
 	}
 	for _, n := range notesOf(d) {
 		indent := "\n" + gutter + strings.Repeat(" ", len(" = : ")+len(n.label))
@@ -79,7 +81,8 @@ func (w *textWriter) finding(d diag.Diagnostic) {
 		for i := range lines {
 			lines[i] = printable(lines[i])
 		}
-		fmt.Fprintf(w.out, "%s %s %s %s\n", gutter, w.paint(margin, "="), w.paint(bold, n.label+":"), strings.Join(lines, indent))
+		label := w.paint(margin, "=") + " " + w.paint(bold, n.label+":")
+		fmt.Fprintf(w.out, "%s %s %s\n", gutter, label, strings.Join(lines, indent))
 	}
 	fmt.Fprintln(w.out)
 }
