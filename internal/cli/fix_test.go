@@ -39,15 +39,15 @@ func TestEditsInJSONRemoveTheirFindings(t *testing.T) {
 		"nodecfg.yaml": {`apiVersion: nodecfg/v1
 name: prod
 kubernetes: 1.34.3
-kubelet: {providerID: "é😀", KEY: 60, syncFrequency: DURATION}
+kubelet: {volumePluginDir: "/é😀", KEY: 60, syncFrequency: DURATION}
 `, "30s"},
-		"nodecfg.json": {`{"kubelet": {"providerID": "é😀", "KEY": 60,
+		"nodecfg.json": {`{"kubelet": {"volumePluginDir": "/é😀", "KEY": 60,
 "syncFrequency": DURATION}, "apiVersion": "nodecfg/v1", "name": "prod", "kubernetes": "1.34.3"}
 `, `"30s"`},
 		"nodecfg.cue": {`apiVersion: "nodecfg/v1"
 name: "prod"
 kubernetes: "1.34.3"
-kubelet: {providerID: "é😀", KEY: 60, syncFrequency: DURATION}
+kubelet: {volumePluginDir: "/é😀", KEY: 60, syncFrequency: DURATION}
 `, `"30s"`},
 	} {
 		bad := mistakes.Replace(c.text)
