@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
 )
 
 // Each blame method looks for one cause of a syntax error. If it finds it, it reports it and returns true.
