@@ -38,7 +38,7 @@ func emit(c *cluster.Cluster, files source.FS) (built *build.Cluster, found diag
 		if target.name != always && !c.Has(target.name) {
 			continue
 		}
-		emitted, faults := target.emit(c)
+		emitted, faults := target.run(c, built.Artifacts)
 		built.Artifacts = append(built.Artifacts, emitted...)
 		if found.Add(faults...); target.read == nil {
 			continue

@@ -7,6 +7,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/targets/helm"
+	"github.com/nodecfg/nodecfg/targets/host"
 	"github.com/nodecfg/nodecfg/targets/kind"
 	"github.com/nodecfg/nodecfg/targets/kubeadm"
 	"github.com/nodecfg/nodecfg/targets/powershell"
@@ -19,8 +20,18 @@ type target struct {
 	name cluster.Target
 	// emit returns the files, with paths below the cluster's folder, and what the target cannot express.
 	emit func(*cluster.Cluster) ([]artifact.File, diag.List)
+	// bundle takes the place of emit for a target that also needs the files of the rows above it.
+	bundle func(*cluster.Cluster, []artifact.File) ([]artifact.File, diag.List)
 	// read turns those files into the replay's input. It is nil for a target that sets up no nodes.
 	read func(*cluster.Cluster, []artifact.File, source.FS) manifest.Input
+}
+
+// run returns the target's files, given those of the rows above it.
+func (t target) run(c *cluster.Cluster, earlier []artifact.File) ([]artifact.File, diag.List) {
+	if t.bundle != nil {
+		return t.bundle(c, earlier)
+	}
+	return t.emit(c)
 }
 
 // always is the name of a target that every cluster gets.
@@ -29,6 +40,7 @@ const always cluster.Target = ""
 // targets run in this order. The real machines are replayed before the kind twin, whose findings refer to theirs.
 var targets = []target{
 	{name: cluster.Kubeadm, emit: kubeadm.Emit, read: kubeadm.Read},
+	{name: cluster.Kubeadm, emit: host.Emit},
 	{name: cluster.PowerShell, emit: func(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		return powershell.Emit(c), powershell.Check(c)
 	}},

@@ -71,6 +71,14 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	taints?: [...string | #Taint]
 	// The container runtime's socket. The default is containerd's, for the node's OS.
 	criSocket?: string
+	// Prepares a Linux machine. Without it, nodecfg leaves the machine's packages and kernel settings alone.
+	host?: #Host
+	// containerd's configuration. It is written for a machine that has this key or `host`.
+	containerd?: #ContainerdSettings
+	// What is known of the hardware, for the checks. What is left out raises nothing.
+	machine?: #Hardware
+	// Files with static pods for a Linux machine.
+	staticPods?: [...string]
 }
 
 #Arguments: {[string]: string | [...string]}
@@ -140,6 +148,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 
 	// The control planes, by node name.
 	nodes?: {[string]: #Node}
+	// An address for the API server that moves between the control planes, held by kube-vip as a static pod.
+	virtualIP?: #VirtualIP
 	// Settings of kube-apiserver.
 	apiServer?: #APIServer
 	// Settings of kube-controller-manager.

@@ -21,6 +21,7 @@ var clusterDefaults = tree.MustJSON(`{
 // Run replays a setup.
 func Run(setup Setup) *Cluster {
 	c := &Cluster{Subject: setup.Subject, Tool: setup.Tool, Version: setup.Version, ProxyOS: setup.OS}
+	c.VirtualIP = setup.VirtualIP
 	switch {
 	case setup.Config != nil:
 		c.Config = ClusterConfig(setup.Config)

@@ -39,6 +39,8 @@ type Setup struct {
 	// OS is where a standalone kube-proxy runs.
 	OS       kube.OS
 	Machines []Machine
+	// VirtualIP is a spec's controlPlane.virtualIP.
+	VirtualIP *tree.Node
 }
 
 // Machine is what one run of kubeadm init or join is given.
@@ -62,6 +64,11 @@ type Machine struct {
 	ServiceFlags *tree.Node
 	// Files are those that flags may name, when the machine's folder is nodecfg's.
 	Files []File
+	// Host, Containerd and Hardware are a spec's `host`, `containerd` and `machine`, with what is derived from them.
+	// Like machines share each pointer.
+	Host, Containerd, Hardware *tree.Node
+	// StaticPods are those besides kubeadm's own, and HostFiles the files of host.files.
+	StaticPods, HostFiles []File
 	// Anchor is where a finding goes if no written value is at fault.
 	Anchor *tree.Origin
 }
@@ -71,6 +78,9 @@ type File struct {
 	// Path is its place on the machine, or for a patch its name.
 	Path string
 	Data []byte
+	// Documents and Origin, the spec's entry, are set for a static pod and a file of host.files.
+	Documents []*tree.Node
+	Origin    *tree.Origin
 }
 
 // Cluster is what a Setup comes to.
@@ -90,6 +100,8 @@ type Cluster struct {
 	// Components are the static pods of a control plane.
 	Components []*Component
 	Nodes      []*Node
+	// VirtualIP is a spec's controlPlane.virtualIP.
+	VirtualIP *tree.Node
 }
 
 // Component is a static pod.

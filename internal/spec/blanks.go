@@ -56,6 +56,12 @@ func (l *layers) blanksInLayer(m cluster.Machine, layer *tree.Node) {
 	l.blanksOver("labels", layer.Get("labels"), m.Labels)
 	l.blanksOver("criSocket", layer.Get("criSocket"), m.CRISocket)
 	l.blanksOver("windows", layer.Get("windows"), m.Windows)
+	l.blanksOver("host", layer.Get("host"), m.Host)
+	l.blanksOver("containerd", layer.Get("containerd"), m.Containerd)
+	l.blanksOver("machine", layer.Get("machine"), m.Hardware)
+	l.blanksOver("staticPods", layer.Get("staticPods"), m.StaticPodEntries)
+	l.blankEntries(layer.Get("host", "sysctls"), m.Host.Get("sysctls"), "1")
+	l.blankEntries(layer.Get("host", "files"), m.Host.Get("files"), "FILE")
 	l.blankEntries(layer.Get("kubeletExtraArgs"), m.Args, "true")
 	l.blankEntries(layer.Get("labels"), m.Labels, `""`)
 }

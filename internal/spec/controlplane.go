@@ -26,6 +26,9 @@ func (r *resolver) controlPlane(section *tree.Node) {
 	for _, entry := range section.Get("patches").List() {
 		r.shipPatch(entry)
 	}
+	if address := section.Get("virtualIP"); address.Is(tree.Map) {
+		r.c.VirtualIP = address
+	}
 	r.c.Components = tree.NewMap(section.From())
 	for _, name := range components {
 		component := section.Get(name)

@@ -19,6 +19,8 @@ type layers struct {
 	gates   *cluster.Kubelet
 	starts  map[start]cluster.Machine
 	windows map[windowsKey]windowsSettings
+	hosts   map[hostKey]resolvedHost
+	files   map[*tree.Origin]*cluster.File
 }
 
 type start struct {
@@ -30,6 +32,7 @@ func newLayers(r *resolver, root *tree.Node) *layers {
 	l := &layers{
 		resolver: r, root: root,
 		starts: map[start]cluster.Machine{}, windows: map[windowsKey]windowsSettings{},
+		hosts: map[hostKey]resolvedHost{}, files: map[*tree.Origin]*cluster.File{},
 	}
 	l.gates = &cluster.Kubelet{Wanted: tree.NewMap(nil, tree.F("featureGates", root.Get("featureGates").OrNil()))}
 	r.c.Kubelet = l.overlayKubelet(l.gates, root.Get("kubelet"), nil)
@@ -55,6 +58,9 @@ func (l *layers) apply(m cluster.Machine, layer *tree.Node, own bool) cluster.Ma
 		return m
 	}
 	l.rawForms(layer, "node")
+	if m.Pool.OS == kube.Windows {
+		layer = l.linuxOnlyKeys(layer)
+	}
 	l.blanksInLayer(m, layer)
 	below := m
 	args := layer.Get("kubeletExtraArgs")
@@ -62,6 +68,10 @@ func (l *layers) apply(m cluster.Machine, layer *tree.Node, own bool) cluster.Ma
 	m.Args = tree.Merge(withoutRestored(m.Args, layer.Get("kubelet")), listValues(args))
 	m.Labels = tree.Merge(m.Labels, layer.Get("labels"))
 	m.CRISocket = tree.Merge(m.CRISocket, layer.Get("criSocket"))
+	m.Host = tree.Merge(m.Host, layer.Get("host"))
+	m.Containerd = tree.Merge(m.Containerd, layer.Get("containerd"))
+	m.Hardware = tree.Merge(m.Hardware, layer.Get("machine"))
+	m.StaticPodEntries = tree.Merge(m.StaticPodEntries, layer.Get("staticPods")).OrNil()
 	m.Taints = l.taints(m, layer.Get("taints"), own)
 	if windows := layer.Get("windows"); windows.IsSet() && m.Pool.OS == kube.Linux {
 		l.found.Add(diag.Errorf("windows-only-setting", "`windows` sets up Windows nodes, but these run Linux").
@@ -82,6 +92,7 @@ func (l *layers) finish(m cluster.Machine) *cluster.Machine {
 	if m.CRISocket == nil {
 		m.CRISocket = defaultSockets[m.Pool.OS]
 	}
+	l.resolveHost(&m) // last, as it pins the package to the version in m.Containerd
 	return &m
 }
 

@@ -64,6 +64,7 @@ func (r *resolver) trackSections(root *tree.Node) {
 	}
 	onlyKubeadm := []*tree.Node{
 		root.Get("endpoint"), root.Get("kubeadm"), root.Get("criSocket"), root.Get("os", "linux", "criSocket"),
+		root.Get("controlPlane", "virtualIP"),
 	}
 	layers := append([]*tree.Node{root, root.Get("os", "linux"), root.Get("os", "windows")}, pools...)
 	for _, pool := range pools {
@@ -79,6 +80,7 @@ func (r *resolver) trackSections(root *tree.Node) {
 	for _, layer := range layers {
 		r.track(layer.Get("kubelet"), nodes, noNodes)
 		r.track(layer.Get("kubeletExtraArgs"), nodes, noNodes)
+		onlyKubeadm = append(onlyKubeadm, layer.Get("host"), layer.Get("machine"), layer.Get("staticPods"))
 	}
 	for _, entry := range onlyKubeadm {
 		r.track(entry, kubeadm, "only the `kubeadm` target reads it")

@@ -32,8 +32,11 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 		}
 	}
 	setup := replay.Setup{Subject: diag.OfCluster(c.Name), Tool: replay.Kubeadm, Version: c.Version, OS: kube.Linux}
+	setup.VirtualIP = c.VirtualIP
 	for m := range c.Machines() {
 		machine := replay.Machine{Subject: m.In(c.Name), OS: m.Pool.OS, Anchor: m.Origin}
+		machine.Host, machine.Containerd, machine.Hardware = m.Host, m.Containerd, m.Hardware
+		machine.StaticPods, machine.HostFiles = installed(m.StaticPods), installed(m.HostFiles)
 		if m.Pool.OS == kube.Windows && c.Has(cluster.PowerShell) {
 			machine.ServiceFlags = prepareNodeFlags
 		}
@@ -62,6 +65,13 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 		}
 	}
 	return manifest.Input{Setup: setup}
+}
+
+func installed(files []cluster.File) (read []replay.File) {
+	for _, file := range files {
+		read = append(read, replay.File{Path: file.Path, Data: file.Data, Documents: file.Documents, Origin: file.Origin})
+	}
+	return read
 }
 
 // readInit gives the cluster's documents to setup, and returns the InitConfiguration.

@@ -45,15 +45,20 @@ type Cluster struct {
 	Components *tree.Node
 	// Files go to files/ and Patches to patches/ on every control plane.
 	Files, Patches []File
+	// VirtualIP is controlPlane.virtualIP, or nil. Its pod is the first of each control plane's StaticPods.
+	VirtualIP *tree.Node
 	// Pools starts with the control planes; the rest is in order of name.
 	Pools []*Pool
 }
 
-// File is a file that the spec ships to the control planes.
+// File is a file that the spec ships to machines.
 type File struct {
 	Name string
+	// Path is where a file of host.files or a static pod lies on the machine.
+	Path string
+	// Data is nil for a file that nodecfg makes of Documents.
 	Data []byte
-	// Documents is a patch's parsed content.
+	// Documents is the parsed content of a YAML or JSON file.
 	Documents []*tree.Node
 	// Origin is the spec entry that names the file.
 	Origin *tree.Origin
@@ -92,6 +97,17 @@ type Machine struct {
 	CRISocket *tree.Node
 	// Windows holds Install-Containerd.ps1's parameters, under the spec's names.
 	Windows *tree.Node
+	// Host is a #ResolvedHost (schema/spec_host.cue), or nil if the machine is left alone, as every Windows node is.
+	Host *tree.Node
+	// Containerd is nil if the machine gets no containerd configuration.
+	Containerd *tree.Node
+	// Hardware is the spec's `machine`, as written. What the distribution implies is in Host.
+	Hardware *tree.Node
+	// StaticPodEntries is the spec's `staticPods`, and StaticPods their files, with kube-vip.
+	StaticPodEntries *tree.Node
+	StaticPods       []File
+	// HostFiles are the files of host.files, in order of their paths.
+	HostFiles []File
 	// Removed lists the inherited settings that a layer took away, such as labels.tier. Each maps to a null whose
 	// Origin is that layer and whose Overrode is the old value. A higher layer may have set it again.
 	Removed *tree.Node
