@@ -121,7 +121,7 @@ func compareWithHelm(t *testing.T, dir string) {
 				variable = path
 			}
 			template := `"$0" template --kube-version ` + c.Version.String()
-			script := strings.Replace(commands[i], "helm upgrade --install", template, 1)
+			script := strings.NewReplacer("helm upgrade --install", template, " --reset-values", "").Replace(commands[i])
 			command := exec.Command("sh", "-c", script, tool(t, "other", "helm"))
 			command.Dir = filepath.Join(out, c.Name)
 			command.Env = []string{variables[0].Name + "=" + variable, "HOME=" + t.TempDir()}

@@ -36,7 +36,8 @@ func Commands(c *cluster.Cluster) (lines []string, variables []Variable) {
 		if release.Namespace != "" {
 			line += " --namespace " + encode.Shell(release.Namespace) + " --create-namespace"
 		}
-		lines = append(lines, line+" --values "+encode.Shell(release.File()))
+		// Given an empty values file, Helm would otherwise keep the values of the release before.
+		lines = append(lines, line+" --reset-values --values "+encode.Shell(release.File()))
 	}
 	return lines, variables
 }

@@ -47,10 +47,10 @@ func TestCommands(t *testing.T) {
 		"b-c": {"chart": "/srv/b"}, "d": {}, "e": {"chart": "../e/"}}`))
 	want := []string{
 		`helm upgrade --install a "${SPEC_DIR:?}"'/my charts/$a.tgz' ` +
-			`--namespace x --create-namespace --values helm/a.yaml`,
-		`helm upgrade --install b-c "${CHART_B_C:?}" --values helm/b-c.yaml`,
-		`helm upgrade --install d "${CHART_D:?}" --values helm/d.yaml`,
-		`helm upgrade --install e "${SPEC_DIR:?}"/../e --values helm/e.yaml`,
+			`--namespace x --create-namespace --reset-values --values helm/a.yaml`,
+		`helm upgrade --install b-c "${CHART_B_C:?}" --reset-values --values helm/b-c.yaml`,
+		`helm upgrade --install d "${CHART_D:?}" --reset-values --values helm/d.yaml`,
+		`helm upgrade --install e "${SPEC_DIR:?}"/../e --reset-values --values helm/e.yaml`,
 	}
 	if !slices.Equal(lines, want) || len(variables) != 3 {
 		t.Errorf("got %q with %v", lines, variables)
