@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,41 +28,71 @@ func newDiff() *cobra.Command {
 		Use:   "diff [SPEC]",
 		Short: "Show what changes on which machines, and what to do about it",
 		Long: `Compare what the machines will run with what the spec gave at a git revision, and list the steps that
-apply the change, in order. The exit status is 0 whether or not anything changes.`,
+apply the change, in order. The exit status is 0 whether or not anything changes.
+
+--from A...B shows what B changed since it parted from A, as a pull request does. If B is HEAD or left out,
+uncommitted edits count too.`,
 		Example: `  nodecfg diff
-  nodecfg diff --from origin/main --format markdown`,
+  nodecfg diff --from origin/main...HEAD --strict --format markdown`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	revision := cmd.Flags().String("from", "HEAD", "the git `revision` to compare with")
+	from := cmd.Flags().String("from", "HEAD", "the git `revision` to compare with, or A...B")
 	environment := cmd.Flags().String("env", "", "compare only the cluster with this `name`")
+	strict := cmd.Flags().Bool("strict", false, "exit 1 if a change is not possible on a live cluster")
 	format := addChoice(cmd, "format", "how to print", "text", "markdown", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		request := build.Request{Path: pathArgument(args), Files: source.Disk{}, Environment: *environment}
-		after, err := compileClean(cmd, request)
+		changes, err := compare(cmd, build.Request{Path: pathArgument(args), Environment: *environment}, *from)
 		if err != nil {
 			return err
 		}
-		chart.Fingerprint(after, source.Disk{})
-		before, err := compileRevision(cmd.Context(), after.Spec, *revision, cmd.ErrOrStderr())
-		if errors.Is(err, gitrepo.ErrUnknownRevision) && *revision == "HEAD" { // no commit yet
-			before = &build.Result{}
-		} else if err != nil {
-			return err
-		}
-		before.Clusters = slices.DeleteFunc(before.Clusters, func(c *build.Cluster) bool {
-			return *environment != "" && c.Name != *environment
-		})
-		switch changes := change.Compare(before, after); format.value {
+		switch format.value {
 		case "json":
-			return report.EncodeJSON(cmd.OutOrStdout(), changes)
+			err = report.EncodeJSON(cmd.OutOrStdout(), changes)
 		case "markdown":
 			_, err = io.WriteString(cmd.OutOrStdout(), changes.Markdown())
 		default:
 			_, err = io.WriteString(cmd.OutOrStdout(), changes.Text())
 		}
+		if err == nil && *strict && changes.Impossible() {
+			return errFindings
+		}
 		return err
 	}
 	return cmd
+}
+
+// compare compiles a spec on both sides of a --from.
+func compare(cmd *cobra.Command, request build.Request, from string) (changes *change.Report, err error) {
+	request.Files = source.Disk{}
+	if left, right, isRange := strings.Cut(from, "..."); isRange {
+		left, right = cmp.Or(left, "HEAD"), cmp.Or(right, "HEAD")
+		if from, err = gitrepo.MergeBase(request.Path, left, right); err != nil {
+			return nil, err
+		}
+		if right != "HEAD" {
+			snapshot, err := gitrepo.Revision(request.Path, right)
+			if err != nil {
+				return nil, err
+			}
+			defer snapshot.Close()
+			request.Files = snapshot
+		}
+	}
+	after, err := compileClean(cmd, request)
+	if err != nil {
+		return nil, err
+	}
+	chart.Fingerprint(after, request.Files)
+	before, err := compileRevision(cmd.Context(), after.Spec, from, cmd.ErrOrStderr())
+	if errors.Is(err, gitrepo.ErrUnknownRevision) && from == "HEAD" { // no commit yet
+		before = &build.Result{}
+	} else if err != nil {
+		return nil, err
+	}
+	before.Clusters = slices.DeleteFunc(before.Clusters, func(c *build.Cluster) bool {
+		return request.Environment != "" && c.Name != request.Environment
+	})
+	return change.Compare(before, after), nil
 }
 
 // compileRevision compiles a spec as it was at a git revision. If it did not exist then, the result has no clusters.

@@ -14,6 +14,13 @@ type Report struct {
 	Clusters []*Cluster `json:"clusters"`
 }
 
+// Impossible reports whether some change cannot be made on a live cluster.
+func (r *Report) Impossible() bool {
+	return slices.ContainsFunc(r.Clusters, func(c *Cluster) bool {
+		return slices.ContainsFunc(c.Actions, func(a *Action) bool { return a.Kind == "impossible" })
+	})
+}
+
 // Cluster is what changes in one cluster.
 type Cluster struct {
 	Name   string   `json:"name"`
