@@ -65,7 +65,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	kubelet?: upstream.#KubeletConfiguration
 	// Kubelet flags, without dashes. A list repeats the flag.
 	kubeletExtraArgs?: #Arguments
-	// Labels that the node registers with.
+	// The node's labels. The README's kubectl step sets those of node-role.kubernetes.io and
+	// node-restriction.kubernetes.io, which a kubelet may not give itself.
 	labels?: {[string]: string}
 	// Taints to add, as "key=value:Effect" or as a map. "key:Effect-" removes an inherited one.
 	taints?: [...string | #Taint]

@@ -30,6 +30,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	ownAdvertiseAddress?: string
 
 	labels: {[string]: string}
+	// Those of the labels that the kubelet registers with. An operator sets the others.
+	kubeletLabels: {[string]: string}
 	// The parts of --node-labels that have no "=".
 	bareLabels?: [...string]
 	// The labels kubernetes.io/hostname and kubernetes.io/os. Their keys hold dots, so a dotted path cannot name them.

@@ -62,6 +62,8 @@ type Machine struct {
 	PodPatches []File
 	// ServiceFlags follow kubeadm's flags on the kubelet's command line, as a map of lists.
 	ServiceFlags *tree.Node
+	// OperatorLabels are those that kubectl sets after the join, because a kubelet may not.
+	OperatorLabels *tree.Node
 	// Files are those that flags may name, when the machine's folder is nodecfg's.
 	Files []File
 	// Host, Containerd and Hardware are a spec's `host`, `containerd` and `machine`, with what is derived from them.

@@ -48,6 +48,7 @@ func replayNode(machine Machine, kubelets *kubeletCache) *Node {
 			node.Labels = tree.Merge(node.Labels, labelPairs(value))
 		}
 	}
+	node.Labels = tree.Merge(node.Labels, machine.OperatorLabels)
 	node.Kubelet = kubelets.get(node)
 	return node
 }

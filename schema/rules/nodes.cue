@@ -186,7 +186,7 @@ rules: "label-reserved": {
 	severity: "error"
 	summary:  "A kubelet may give its node only a few labels of the `kubernetes.io` and `k8s.io` domains."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubelet/app/options/options.go"
-	needs: labels: "labels | keys | kubeletLabel | invalid"
+	needs: labels: "kubeletLabels | keys | kubeletLabel | invalid"
 	wants: inFlag: "handWritten"
 	hits: [for name, _ in got.labels {
 		at: ["labels", name]

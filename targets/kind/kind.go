@@ -227,7 +227,7 @@ func (t *twin) node(pool *cluster.Pool, document string) *tree.Node {
 	return patches.addTo(tree.NewMap(m.Origin,
 		tree.F("role", tree.NewString(role, layout)),
 		tree.F("image", t.image),
-		tree.F("labels", m.Labels.OrNil()),
+		tree.F("labels", m.KubeletLabels().OrNil()),
 		tree.F("extraMounts", mounts.OrNil())), nil)
 }
 

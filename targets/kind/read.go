@@ -24,6 +24,7 @@ func Read(c *cluster.Cluster, files []artifact.File, specs source.FS) manifest.I
 	}
 	complete := func(machine *replay.Machine, node *kindreplay.Node, i int) {
 		machine.Subject = diag.Subject{Kind: diag.Twin, Cluster: c.Name, Name: pools[i].Name, Pool: pools[i].Name}
+		machine.OperatorLabels = pools[i].Unnamed.OperatorLabels()
 		for _, file := range folders[node.HostPath(machine.Config.Get("patches", "directory").Str())] {
 			machine.PatchesUnknown = false
 			if manifest.IsKubeletPatch(file.Path) {

@@ -52,7 +52,7 @@ func KubeletFlags(m *cluster.Machine) *tree.Node {
 		}
 	}
 	add("node-ip", m.Addresses)
-	add("node-labels", m.Labels)
+	add("node-labels", m.KubeletLabels())
 	return flags
 }
 

@@ -40,6 +40,7 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 		if m.Pool.OS == kube.Windows && c.Has(cluster.PowerShell) {
 			machine.ServiceFlags = prepareNodeFlags
 		}
+		machine.OperatorLabels = m.OperatorLabels()
 		var initial, join *tree.Node
 		for _, file := range folders[m.Folder()] {
 			switch {

@@ -62,6 +62,7 @@ func labelFacts(node *replay.Node) []tree.Field {
 	}
 	return []tree.Field{
 		tree.F("labels", node.Labels),
+		tree.F("kubeletLabels", node.Labels.Without(node.OperatorLabels.Keys()...)),
 		tree.F("bareLabels", listOf(bare)),
 		tree.F("hostnameLabel", node.Labels.Get("kubernetes.io/hostname")),
 		tree.F("osLabel", node.Labels.Get("kubernetes.io/os")),
