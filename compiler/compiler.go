@@ -32,6 +32,9 @@ type Result struct {
 	Files []File
 	// Diagnostics is in order of file and line.
 	Diagnostics []Diagnostic
+	// Checked lists the documents that [Check] judged, and Skipped those that it found and could not read.
+	Checked []Checked
+	Skipped []Skipped
 }
 
 // File is one generated file.
@@ -72,6 +75,10 @@ type (
 	Fix = diag.Fix
 	// Edit puts Text in place of what stands in File from Line and Column up to EndLine and EndColumn.
 	Edit = diag.Edit
+	// Checked is a document that was judged. It has a File, Line and Kind.
+	Checked = diag.Checked
+	// Skipped is a document that was not judged. It has a File, Line and Reason.
+	Skipped = diag.Skipped
 )
 
 // Error gives the diagnostic on one line.
@@ -129,7 +136,8 @@ func (o Options) request(path string) (build.Request, error) {
 func newResult(files source.FS, compiled ...*build.Result) *Result {
 	found := build.Findings(compiled)
 	fix.Fill(found, files)
-	result := &Result{}
+	coverage := build.Coverage(compiled)
+	result := &Result{Checked: coverage.Checked, Skipped: coverage.Skipped}
 	for _, d := range found {
 		r := d.Record()
 		result.Diagnostics = append(result.Diagnostics, Diagnostic{

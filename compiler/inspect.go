@@ -11,7 +11,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
-	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -31,7 +30,7 @@ func InspectIfKnown(request build.Request) ([]*build.Result, error) {
 	return inspectFile(request, false)
 }
 
-var inspectedExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf"}
+var inspectedExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf", ".toml", ".service", ".env", ""}
 
 func inspectFolder(request build.Request) ([]*build.Result, error) {
 	folder := request.Path
@@ -80,15 +79,19 @@ func inspectFile(request build.Request, named bool) ([]*build.Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		result.Coverage.Checked = []diag.Checked{{File: request.Path, Line: 1, Kind: "Spec"}}
 		return []*build.Result{result}, nil
 	case !named && filepath.Ext(request.Path) == ".cue":
 		return nil, nil
 	}
-	file, found := manifest.Read(request.Path, data, !named)
-	if file != nil {
-		found.Add(check.File(request.Ctx(), file, request.Kubernetes, request.OS)...)
-	} else if len(found) == 0 {
+	document := source.Document{Name: request.Path, Path: request.Path, Data: data}
+	verdict := judge(request, document)
+	if verdict.Empty() && named {
+		verdict = check.Unrecognised(request, document)
+	}
+	if verdict.Empty() {
 		return nil, nil
 	}
-	return []*build.Result{{Spec: request.Path, Findings: found.Merged()}}, request.Ctx().Err()
+	result := &build.Result{Spec: request.Path, Findings: verdict.Findings.Merged(), Coverage: verdict.Coverage}
+	return []*build.Result{result}, request.Ctx().Err()
 }

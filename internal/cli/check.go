@@ -20,7 +20,7 @@ type checkCommand struct {
 }
 
 func newCheck() *cobra.Command {
-	c := &checkCommand{}
+	c := &checkCommand{printer: printer{coverage: true}}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Check specs, and hand-written kubeadm, kubelet, kube-proxy and kind files",

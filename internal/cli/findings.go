@@ -21,6 +21,8 @@ import (
 type printer struct {
 	format report.Format
 	strict bool
+	// coverage makes JSON list the documents that were checked and skipped.
+	coverage bool
 }
 
 // formatFlag lets cobra refuse a bad --format before any work is done.
@@ -61,6 +63,9 @@ func (p *printer) print(cmd *cobra.Command, files source.FS, results ...*build.R
 	options := report.Options{
 		Format: p.format, Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", Files: files,
 		Version: versionText(), Describe: describeRule,
+	}
+	if p.coverage {
+		options.Coverage = new(build.Coverage(results))
 	}
 	if len(found) > 0 && !p.isText() {
 		if root, ok := gitrepo.Root(found[0].File); ok {

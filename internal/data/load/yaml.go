@@ -108,6 +108,8 @@ var coreTags = map[string]bool{
 func (c *converter) fillScalar(node *tree.Node, n *yaml.Node, span tree.Span) {
 	node.Kind, node.Text = tree.String, n.Value
 	switch {
+	case isUnknown(n.Value):
+		node.Kind, node.Text = tree.Unknown, ""
 	case n.Style == 0:
 		node.Origin.Plain = n.Value
 		node.Kind, node.Text = c.dialect.resolve(n.Value)

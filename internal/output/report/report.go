@@ -46,6 +46,8 @@ type Options struct {
 	Root string
 	// Version is nodecfg's own.
 	Version string
+	// Coverage, if set, is added to JSON.
+	Coverage *diag.Coverage
 	// Describe returns what a rule is about, and where to read more.
 	Describe func(rule string) (summary, link string)
 }
@@ -60,7 +62,7 @@ func Write(w io.Writer, found diag.List, options Options) error {
 	case GitHub:
 		writeGitHub(out, found, options)
 	case JSON:
-		err = writeJSON(out, found)
+		err = writeJSON(out, found, options.Coverage)
 	case SARIF:
 		err = EncodeJSON(out, newSARIF(found, options))
 	default:
@@ -72,8 +74,8 @@ func Write(w io.Writer, found diag.List, options Options) error {
 	return out.Flush()
 }
 
-func writeJSON(w io.Writer, found diag.List) error {
-	if len(found) == 0 {
+func writeJSON(w io.Writer, found diag.List, coverage *diag.Coverage) error {
+	if len(found) == 0 && coverage == nil {
 		_, err := io.WriteString(w, `{"diagnostics": []}`+"\n")
 		return err
 	}
@@ -81,7 +83,10 @@ func writeJSON(w io.Writer, found diag.List) error {
 	for i, d := range found {
 		records[i] = d.Record()
 	}
-	return EncodeJSON(w, map[string][]diag.Record{"diagnostics": records})
+	return EncodeJSON(w, struct {
+		Diagnostics []diag.Record `json:"diagnostics"`
+		*diag.Coverage
+	}{records, coverage})
 }
 
 // EncodeJSON writes a value as every command prints JSON: indented, with <, > and & left readable.

@@ -28,6 +28,11 @@ type reader interface {
 	input(file *File, version kube.Version, os kube.OS) Input
 }
 
+// Marks are words of which each document that [Read] knows has one, even with a faulty header.
+var Marks = slices.Concat(kubeadmFamily, []string{
+	kubeadmGroup, kubeletGroup, proxyGroup, "kind.x-k8s.io", "kind.sigs.k8s.io", "role: control-plane", "role: worker",
+})
+
 // ours matches a line, at the left margin or in JSON, that marks a document as one that nodecfg checks.
 var ours = regexp.MustCompile(
 	`(?m)(^kind|"kind")\s*:\s*["']?(Kubelet|KubeProxy|Init|Join|Cluster|Upgrade|Reset)Configuration\b` +
@@ -68,6 +73,25 @@ func unknownKind(name string, documents []*tree.Node) diag.Diagnostic {
 			Suggest(kind.Text, kubeadmFamily)
 	}
 	return unknown("this file has no `kind`, so its purpose is unknown").At(documents[0])
+}
+
+// Checked lists the documents that are judged.
+func (f *File) Checked() (checked []diag.Checked) {
+	for _, document := range f.Documents {
+		kind := document.Get("kind").Str()
+		switch kinds := possibleKinds(document); {
+		case document == f.Kind():
+			kind = "Cluster"
+		case len(kinds) == 1:
+			kind = kinds[0]
+		case len(kinds) == 0 && kind == "" && IsKubeletPatch(f.Name):
+			kind = kubeletKind
+		case len(kinds) == 0:
+			continue
+		}
+		checked = append(checked, diag.Checked{File: f.Name, Line: int(document.Origin.Value.Line), Kind: kind})
+	}
+	return checked
 }
 
 // Versions returns the version that the file names, if any, and the minors that it could be meant for.

@@ -62,12 +62,23 @@ func Findings(results []*Result) diag.List {
 	return found.Merged()
 }
 
+// Coverage returns what several results have read and skipped, in order and each once.
+func Coverage(results []*Result) diag.Coverage {
+	var all diag.Verdict
+	for _, result := range results {
+		all.Add(diag.Verdict{Coverage: result.Coverage})
+	}
+	return all.Merged()
+}
+
 // Result is a compiled spec. With errors among its findings, its clusters may be incomplete.
 type Result struct {
 	// Spec is the spec's file, or the hand-written file that was checked.
 	Spec     string
 	Clusters []*Cluster
 	Findings diag.List
+	// Coverage lists the file's documents. Only `check` fills it in.
+	Coverage diag.Coverage
 }
 
 // Cluster is a resolved cluster, with the files and the replays that the pipeline made from it.
