@@ -40,7 +40,7 @@ func Cluster(ctx context.Context, built *build.Cluster, files source.FS) (found 
 		}
 		found.Add(faults...)
 	}
-	found.Add(policy.Check(ctx, built, files)...)
+	found.Add(policy.Check(ctx, built)...)
 	found.Add(upgrade.Preview(built)...)
 	if built.Has(cluster.Helm) {
 		found.Add(chart.Check(ctx, built.Cluster, files)...)

@@ -6,54 +6,34 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
-	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 func baseName(entry *tree.Node) string { return path.Base(strings.ReplaceAll(entry.Str(), `\`, "/")) }
 
-func isYAML(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
-}
-
 // unportable matches a file name that git or Windows could not hold as it is.
 var unportable = regexp.MustCompile(`[<>:"|?*\x00-\x1f\x7f]|[. ]$|(?i)^\.git`)
 
-// read reads the file that a spec entry names. Text is converted to UTF-8 with LF line ends, so that the output
-// is the same on every OS. It returns nil if it has reported a finding.
+// read reads a file that the spec names and the output copies. It returns nil if it has reported a finding.
 func (r *resolver) read(entry *tree.Node) *cluster.File {
-	if !entry.IsScalar() {
+	file, found := r.c.Named.Read(entry, named.Copy)
+	if r.found.Add(found...); file == nil {
 		return nil
 	}
-	file := &cluster.File{Name: baseName(entry), Origin: entry.Origin}
-	location := source.Resolve(entry.Origin.File, entry.Text)
-	data, err := r.request.Files.ReadFile(location)
-	if err != nil {
-		r.found.Add(load.Unreadable(r.request.Files, entry, err))
-		return nil
-	}
-	if unportable.MatchString(file.Name) || deviceName.MatchString(strings.ToLower(file.Name)) {
-		r.found.Add(diag.Errorf("invalid-name", "a file named `%s` cannot be checked out on every OS", file.Name).
+	name := baseName(entry)
+	if unportable.MatchString(name) || deviceName.MatchString(strings.ToLower(name)) {
+		r.found.Add(diag.Errorf("invalid-name", "a file named `%s` cannot be checked out on every OS", name).
 			At(entry).Helpf("rename the file"))
 		return nil
 	}
-	if file.Data = load.Text(data); !utf8.Valid(file.Data) || bytes.IndexByte(file.Data, 0) >= 0 {
-		file.Data = data
-	}
-	if isYAML(file.Name) || path.Ext(file.Name) == ".json" {
-		var found diag.List
-		file.Documents, found = load.Documents(location, file.Data, load.Kubernetes)
-		r.found.Add(found...)
-	}
-	r.found.Add(findSecretsInFile(location, file)...)
-	return file
+	return &cluster.File{Name: name, Data: file.Data, Documents: file.Documents, Origin: entry.Origin}
 }
 
 func (r *resolver) shipped(name string) *cluster.File {
@@ -83,23 +63,21 @@ func (r *resolver) shipFile(entry *tree.Node) *tree.Node {
 	if file == nil {
 		return &tree.Node{Kind: tree.Unknown, Origin: entry.Origin}
 	}
-	if isYAML(file.Name) {
+	if named.IsYAML(file.Name) {
 		file.Data = append([]byte("# "+artifact.Notice+"\n"), file.Data...)
 	} else if len(file.Documents) > 0 {
-		r.found.Add(load.MistakenForJSON(source.Resolve(entry.Origin.File, entry.Text), file.Data)...)
+		r.found.Add(load.MistakenForJSON(named.Location(entry), file.Data)...)
 	}
 	r.add(&r.c.Files, file, entry)
 	return tree.NewString(filesFolder+"/"+file.Name, tree.Derived("where the file is shipped to", entry.Origin))
 }
 
 func (r *resolver) checkAuditPolicy(entry *tree.Node) {
-	file := r.shipped(baseName(entry))
-	if !entry.IsScalar() || file == nil {
+	file, _ := r.c.Named.Read(entry, named.Copy) // shipFile has reported its findings
+	if file == nil {
 		return
 	}
-	location := source.Resolve(entry.Origin.File, entry.Text)
-	data, _ := r.request.Files.ReadFile(location) // shipFile has just read it
-	documents, found := load.Documents(location, data, load.Kubernetes)
+	documents, found := load.YAML(file.Location, file.Data, load.Kubernetes)
 	if found.HasErrors() {
 		r.found.Add(found...)
 		return

@@ -43,7 +43,13 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 	used := map[*tree.Origin]bool{}
 	keep := func(list ignores, found diag.List) {
 		for _, finding := range found {
-			if entry := list.match(finding); entry != nil {
+			// An entry may give the path that the finding is printed with, or its path in a file that is not shown.
+			screened := s.named.Screen(finding)
+			entry := list.match(finding)
+			if entry == nil && screened.Path != finding.Path {
+				entry = list.match(screened)
+			}
+			if finding = screened; entry != nil {
 				used[entry.Origin] = true
 				continue
 			}

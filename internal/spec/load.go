@@ -16,6 +16,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
+	"github.com/nodecfg/nodecfg/internal/spec/secret"
 )
 
 // FileNames are the names that a spec is looked for under.
@@ -58,6 +60,8 @@ type Spec struct {
 	ClusterFindings map[*cluster.Cluster]diag.List
 	// Partial is set if Clusters leaves some out.
 	Partial bool
+
+	named *named.Reader
 }
 
 // Load reads and resolves a spec. It goes as far as it can, so that one run finds every mistake.
@@ -67,6 +71,7 @@ func Load(request build.Request) (*Spec, error) {
 		return nil, err
 	}
 	s := &Spec{File: file, ClusterFindings: map[*cluster.Cluster]diag.List{}, Partial: request.Environment != ""}
+	s.named = named.NewReader(request.Files, file)
 	data, err := request.Files.ReadFile(file)
 	if errors.Is(err, source.ErrTooLarge) {
 		s.Findings.Add(load.TooLarge(file))
@@ -78,7 +83,7 @@ func Load(request build.Request) (*Spec, error) {
 	if root == nil {
 		return s, nil
 	}
-	s.Findings.Add(findSecrets(root)...)
+	s.Findings.Add(secret.InSpec(root)...)
 
 	variants := s.environments(root)
 	if request.Environment != "" {
@@ -88,7 +93,7 @@ func Load(request build.Request) (*Spec, error) {
 	}
 	uses := usage{}
 	for _, v := range variants {
-		r := resolver{request: request, uses: uses}
+		r := resolver{request: request, uses: uses, named: s.named}
 		c := r.resolve(v)
 		s.Clusters, s.ClusterFindings[c] = append(s.Clusters, c), r.found
 	}

@@ -1,8 +1,10 @@
 package spec
 
+import "github.com/nodecfg/nodecfg/internal/spec/secret"
+
 // HoldsSecret reports whether a text is one that a spec refuses as a credential, whatever its key.
 func HoldsSecret(text string) bool {
-	what, _ := secretIn(text)
+	what, _ := secret.InText(text)
 	return what != ""
 }
 

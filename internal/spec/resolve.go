@@ -11,6 +11,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 // MaxNodes bounds the named nodes of one cluster. Kubernetes itself is tested to 5,000.
@@ -19,13 +20,14 @@ const MaxNodes = 100_000
 // resolver resolves one cluster.
 type resolver struct {
 	request build.Request
+	named   *named.Reader
 	uses    usage
 	c       *cluster.Cluster
 	found   diag.List
 }
 
 func (r *resolver) resolve(v variant) *cluster.Cluster {
-	r.c = &cluster.Cluster{Name: v.folder, Version: r.version(v.root.Get("kubernetes"))}
+	r.c = &cluster.Cluster{Name: v.folder, Version: r.version(v.root.Get("kubernetes")), Named: r.named}
 	ignore := readIgnores(v.root)
 	root, found := shape.Lookup("#Spec").Check(v.root, shape.Options{
 		Dialect: load.Spec, Version: r.c.Version, KeepNull: true, Accepted: ignore.covers,

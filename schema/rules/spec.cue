@@ -110,6 +110,26 @@ rules: "file-unreadable": {
 	summary:   "A file that the spec names cannot be read."
 }
 
+rules: "file-in-git-folder": {
+	scope:     "builtin"
+	severity:  "error"
+	mandatory: true
+	summary:   "A file that the spec names lies in git's own folder, which can hold credentials."
+}
+
+rules: "file-outside-repository": {
+	scope:    "builtin"
+	severity: "warning"
+	summary:  "A file that the spec names lies outside the repository, once links are resolved."
+}
+
+rules: "certificate-invalid": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "A file that is shipped as a certificate holds none in PEM, or a damaged one."
+	upstream: "https://github.com/kubernetes/client-go/blob/v0.34.3/util/cert/pem.go"
+}
+
 rules: "patch-not-applied": {
 	scope:    "builtin"
 	severity: "error"
@@ -126,7 +146,7 @@ rules: "secret-in-spec": {
 rules: "possible-secret": {
 	scope:    "builtin"
 	severity: "warning"
-	summary:  "A chart value's name suggests a credential, or a URL holds a password."
+	summary:  "The name of a chart's value, or of a setting in a shipped file, suggests a credential, or a URL holds a password."
 }
 
 rules: "setting-unused": {

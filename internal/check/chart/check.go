@@ -40,7 +40,7 @@ func Check(ctx context.Context, c *cluster.Cluster, files source.FS) diag.List {
 		}
 		r.chart = charts[r.Key].chart
 		for _, finding := range slices.Concat(charts[r.Key].found, r.check()) {
-			found.Add(finding.Affecting(r.subject()))
+			found.Add(c.Named.ScreenUnder(r.Entry, finding).Affecting(r.subject()))
 		}
 		if r.result != nil {
 			rendered = append(rendered, r)
@@ -139,8 +139,11 @@ func (r *release) load() loadedChart {
 			Helpf("run `helm pull %s --untar --untardir charts` beside the spec, and name the folder that it makes",
 				encode.Shell(r.Chart)))
 	}
-	chart, err := render.Load(r.files, resolve(written))
+	folder := r.cluster.Named.Folder(written)
+	chart, err := render.Load(folder, resolve(written))
 	switch {
+	case folder.Findings().HasErrors():
+		return loadedChart{found: folder.Findings()}
 	case errors.Is(err, fs.ErrNotExist):
 		return fail(diag.Errorf("chart-not-found", "there is no chart at `%s`", r.Chart).
 			Helpf("mend the path, or fetch the chart beside the spec: `%s`", pullCommand(r.Chart)))
@@ -156,7 +159,7 @@ func (r *release) load() loadedChart {
 			"the chart `%s` depends on `%s`, which its charts folder lacks",
 			r.Chart, strings.Join(chart.Missing, "`, `")).Helpf("%s", help))
 	}
-	return loadedChart{chart: chart}
+	return loadedChart{chart, folder.Findings()}
 }
 
 // resolve turns a path in the spec into one to read.

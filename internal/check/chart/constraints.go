@@ -20,7 +20,7 @@ func (r *release) userConstraints(values *tree.Node) diag.List {
 	if !entry.IsScalar() || values == nil {
 		return nil
 	}
-	file, found := constraint.Open(r.files, entry)
+	file, found := constraint.Open(r.cluster.Named, entry)
 	if file == nil {
 		return found
 	}

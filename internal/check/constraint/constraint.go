@@ -14,9 +14,9 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
-	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 // File is a compiled file of constraints.
@@ -28,12 +28,16 @@ type File struct {
 
 // Open compiles the file that a spec entry names. After an error it returns nil.
 // The file may refer to the given top-level fields without declaring them.
-func Open(files source.FS, entry *tree.Node, given ...string) (*File, diag.List) {
-	name := source.Resolve(entry.Origin.File, entry.Text)
-	data, err := files.ReadFile(name)
-	if err != nil {
-		return nil, diag.List{load.Unreadable(files, entry, err)}
+func Open(files *named.Reader, entry *tree.Node, given ...string) (*File, diag.List) {
+	read, found := files.Read(entry, named.Constraints)
+	if read == nil {
+		return nil, found
 	}
+	file, faults := compile(read.Location, read.Data, given)
+	return file, append(found, faults...)
+}
+
+func compile(name string, data []byte, given []string) (*File, diag.List) {
 	file := File{Name: name, Text: string(data)}
 	if found, ok := runaways.Load(file.identity()); ok {
 		return nil, slices.Clone(found.(diag.List))

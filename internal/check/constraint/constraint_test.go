@@ -9,11 +9,12 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 func open(name, text string, given ...string) (*File, diag.List) {
 	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"limits.cue": []byte(text)}}
-	return Open(files, tree.NewString(name, &tree.Origin{File: "nodecfg.yaml"}), given...)
+	return Open(named.NewReader(files, "nodecfg.yaml"), tree.NewString(name, &tree.Origin{File: "nodecfg.yaml"}), given...)
 }
 
 func mustOpen(t *testing.T, text string, given ...string) *File {

@@ -13,7 +13,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/check/constraint"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
-	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/replay"
@@ -24,7 +23,7 @@ import (
 const root = "node"
 
 // Check applies a cluster's policies to its machines, or to its kind twin if it has no kubeadm target.
-func Check(ctx context.Context, built *build.Cluster, files source.FS) (found diag.List) {
+func Check(ctx context.Context, built *build.Cluster) (found diag.List) {
 	pools := map[string]*tree.Origin{}
 	for _, pool := range built.Pools {
 		pools[pool.Name] = pool.Unnamed.Origin
@@ -33,14 +32,16 @@ func Check(ctx context.Context, built *build.Cluster, files source.FS) (found di
 		if !entry.IsScalar() || ctx.Err() != nil {
 			continue
 		}
-		file, faults := constraint.Open(files, entry, root)
+		file, faults := constraint.Open(built.Named, entry, root)
 		if found.Add(faults...); file != nil && len(built.Replays) > 0 {
 			p := policy{
 				File: file, entry: entry, cluster: built.Replays[0],
 				version: built.Spec.Get("kubernetes").From(), pools: pools,
 			}
 			p.reads = file.References(root)
-			found.Add(p.check()...)
+			for _, finding := range p.check() {
+				found.Add(built.Named.ScreenUnder(entry, finding))
+			}
 		}
 	}
 	return found

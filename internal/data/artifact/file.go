@@ -13,6 +13,8 @@ type File struct {
 	Documents  []*tree.Node
 	Data       []byte
 	Executable bool
+	// Withheld keeps the content out of every diff, because it may come from outside the repository.
+	Withheld bool
 }
 
 // YAML returns a file of YAML documents.

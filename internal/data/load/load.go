@@ -37,6 +37,15 @@ const (
 // Documents returns the documents of a YAML or JSON file that are not empty, or the value of a .cue file.
 // A file whose structure is in doubt gives findings and no documents.
 func Documents(file string, data []byte, dialect Dialect) ([]*tree.Node, diag.List) {
+	return read(file, data, dialect, strings.EqualFold(filepath.Ext(file), ".cue"))
+}
+
+// YAML is Documents for a file that is YAML or JSON whatever its name.
+func YAML(file string, data []byte, dialect Dialect) ([]*tree.Node, diag.List) {
+	return read(file, data, dialect, false)
+}
+
+func read(file string, data []byte, dialect Dialect, isCUE bool) ([]*tree.Node, diag.List) {
 	if len(data) > source.MaxFileSize {
 		return nil, diag.List{TooLarge(file)}
 	}
@@ -44,7 +53,7 @@ func Documents(file string, data []byte, dialect Dialect) ([]*tree.Node, diag.Li
 	if !r.checkCharacters() {
 		return nil, r.found
 	}
-	if strings.EqualFold(filepath.Ext(file), ".cue") {
+	if isCUE {
 		return r.evaluate(cueLimits)
 	}
 	documents := r.documents()

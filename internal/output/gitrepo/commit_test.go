@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
@@ -257,7 +258,7 @@ func TestIdentityIsGits(t *testing.T) {
 		return func(c clone) {
 			c.git("remote", "add", "origin", "https://example.com/team/infra.git")
 			c.put("../other", other)
-			c.put("../.gitconfig", readLine(c.path("../.gitconfig"))+"\n["+header+"]\npath = other\n")
+			c.put("../.gitconfig", source.ReadLine(c.path("../.gitconfig"))+"\n["+header+"]\npath = other\n")
 		}
 	}
 	setting := func(pairs ...string) func(clone) {

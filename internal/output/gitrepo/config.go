@@ -17,6 +17,8 @@ import (
 	"syscall"
 
 	"github.com/go-git/gcfg"
+
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // config is git's configuration from all scopes: https://git-scm.com/docs/git-config#FILES
@@ -174,7 +176,7 @@ func (c *configReader) set(key, value, file string, depth int) error {
 		c.urls = append(c.urls, value)
 	case name != ".path":
 	case section == "include" && middle == "", section == "includeif" && c.holds(strings.TrimPrefix(middle, "."), file):
-		return c.readFile(relativeTo(filepath.Dir(file), expandHome(value)), depth+1)
+		return c.readFile(source.RelativeTo(filepath.Dir(file), expandHome(value)), depth+1)
 	}
 	return nil
 }
@@ -193,7 +195,7 @@ func (c *configReader) holds(condition, file string) bool {
 				kind == "gitdir/i" && matches(strings.ToLower(pattern), strings.ToLower(gitDir))
 		})
 	case "onbranch":
-		branch, ok := strings.CutPrefix(readLine(filepath.Join(c.repo.gitDir, headRef)), symbolicPrefix+branchPrefix)
+		branch, ok := strings.CutPrefix(source.ReadLine(filepath.Join(c.repo.gitDir, headRef)), symbolicPrefix+branchPrefix)
 		return ok && matches(pattern, branch)
 	case "hasconfig":
 		pattern, ok := strings.CutPrefix(pattern, "remote.*.url:")
@@ -211,7 +213,7 @@ func gitDirPatterns(pattern, file string) []string {
 	if !filepath.IsAbs(pattern) {
 		return []string{"**/" + pattern}
 	}
-	resolved, _ := realPath(pattern)
+	resolved, _ := source.RealPath(pattern)
 	return []string{pattern, filepath.ToSlash(resolved)}
 }
 

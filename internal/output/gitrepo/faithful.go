@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
@@ -70,7 +71,7 @@ func (c *committer) checkFaithful(out outdir.Output) error {
 	case c.operation() != "":
 		return unfaithful(fmt.Sprintf("a `git %s` is in progress", c.operation()))
 	case c.settings["core.worktree"] != "" && c.gitDir == c.commonDir &&
-		relativeTo(c.gitDir, c.settings["core.worktree"]) != c.top:
+		source.RelativeTo(c.gitDir, c.settings["core.worktree"]) != c.top:
 		return unfaithful("core.worktree names another folder")
 	}
 	if _, err := c.readIndex(); err != nil {
@@ -124,7 +125,7 @@ func (c *committer) checkAttributes(out outdir.Output) error {
 func (c *committer) conversionRules() []gitattributes.MatchAttribute {
 	var rules []gitattributes.MatchAttribute
 	read := func(file string, domain []string) {
-		for line := range strings.Lines(readLine(file)) {
+		for line := range strings.Lines(source.ReadLine(file)) {
 			if strings.Contains(line, "filter") || strings.Contains(line, "working-tree-encoding") {
 				rule, err := gitattributes.ParseAttributesLine(line, domain, true)
 				if err == nil && rule.Pattern != nil {
@@ -144,7 +145,7 @@ func (c *committer) conversionRules() []gitattributes.MatchAttribute {
 
 // hooks names the installed hooks that `git commit` runs.
 func (c *committer) hooks() []string {
-	dir := relativeTo(c.top, expandHome(cmp.Or(c.settings["core.hookspath"], filepath.Join(c.commonDir, "hooks"))))
+	dir := source.RelativeTo(c.top, expandHome(cmp.Or(c.settings["core.hookspath"], filepath.Join(c.commonDir, "hooks"))))
 	names := []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}
 	return slices.DeleteFunc(names, func(hook string) bool {
 		info, err := os.Stat(filepath.Join(dir, hook))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
@@ -166,7 +167,7 @@ func (c clone) contents(dir string) string {
 	var all strings.Builder
 	must(c, filepath.WalkDir(c.path(dir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && entry.Name() != "mutex" {
-			fmt.Fprintf(&all, "%s %q\n", path, readLine(path))
+			fmt.Fprintf(&all, "%s %q\n", path, source.ReadLine(path))
 		}
 		return err
 	}))

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 // lockMark is the whole content of each git lock that nodecfg takes.
@@ -54,7 +56,7 @@ func (l *locks) take(file string) error {
 	for start := time.Now(); ; time.Sleep(pause) {
 		err := l.create(name)
 		switch {
-		case err == nil || errors.Is(err, fs.ErrExist) && readLine(name) == lockMark:
+		case err == nil || errors.Is(err, fs.ErrExist) && source.ReadLine(name) == lockMark:
 			l.held = append(l.held, name)
 			return nil
 		case !errors.Is(err, fs.ErrExist):

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
@@ -30,7 +31,7 @@ func (c *committer) handOver(out outdir.Output, reason unfaithful) (diag.List, e
 	if c.settings == nil {
 		c.settings, _ = c.readConfig() // Only to refine the commands.
 	}
-	if !c.onHead && readLine(c.refFile(headRef)) != symbolicPrefix+branchPrefix+c.options.Branch {
+	if !c.onHead && source.ReadLine(c.refFile(headRef)) != symbolicPrefix+branchPrefix+c.options.Branch {
 		return nil, &ManualError{string(reason), c.branchCommands()}
 	}
 	if findings, err := c.write(out); err != nil || len(findings) > 0 {

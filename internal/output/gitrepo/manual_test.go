@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
@@ -46,7 +47,7 @@ func (c clone) requireSigning() {
 	c.put("../gpg", "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\necho signature\n")
 	must(c, os.Chmod(c.path("../gpg"), 0o755))
 	c.git("config", "gpg.program", c.path("../gpg"))
-	c.put(".git/config", readLine(c.path(".git/config"))+"\n[commit]\ngpgSign\n")
+	c.put(".git/config", source.ReadLine(c.path(".git/config"))+"\n[commit]\ngpgSign\n")
 }
 
 func TestHandsOverToGit(t *testing.T) {

@@ -43,8 +43,8 @@ func (o *objects) load() error {
 	recent := cache.NewObjectLRU(32 * cache.MiByte)
 	for i := 0; i < len(o.dirs); i++ {
 		dir := o.dirs[i]
-		for line := range strings.Lines(readLine(filepath.Join(dir, "info", "alternates"))) {
-			alternate := relativeTo(dir, strings.TrimSpace(line))
+		for line := range strings.Lines(source.ReadLine(filepath.Join(dir, "info", "alternates"))) {
+			alternate := source.RelativeTo(dir, strings.TrimSpace(line))
 			if line[0] != '#' && !slices.Contains(o.dirs, alternate) {
 				o.dirs = append(o.dirs, alternate)
 			}

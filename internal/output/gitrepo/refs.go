@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
 const (
@@ -145,11 +147,11 @@ func (r *repository) checkNotInUse(name string) error {
 	linked, _ := os.ReadDir(filepath.Join(r.commonDir, "worktrees"))
 	for _, folder := range linked {
 		gitDir := filepath.Join(r.commonDir, "worktrees", folder.Name())
-		workTrees[gitDir] = filepath.Dir(relativeTo(gitDir, readLine(filepath.Join(gitDir, "gitdir"))))
+		workTrees[gitDir] = filepath.Dir(source.RelativeTo(gitDir, source.ReadLine(filepath.Join(gitDir, "gitdir"))))
 	}
 	for gitDir, top := range workTrees {
 		for _, file := range []string{headRef, "rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
-			if shortName(strings.TrimPrefix(readLine(filepath.Join(gitDir, file)), symbolicPrefix)) == shortName(name) {
+			if shortName(strings.TrimPrefix(source.ReadLine(filepath.Join(gitDir, file)), symbolicPrefix)) == shortName(name) {
 				return fmt.Errorf("the branch %q is in use in the work tree %s: "+
 					"commit from there, or choose another branch",
 					shortName(name), top)

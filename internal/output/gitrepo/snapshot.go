@@ -85,6 +85,15 @@ func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
 	return access(s, name, source.Disk{}.Stat, func(e *entry) (fs.FileInfo, error) { return e, nil })
 }
 
+// RealPath implements source.Linked.
+func (s *Snapshot) RealPath(name string) (string, error) {
+	found, resolved, err := s.locate(name)
+	if err == nil && found == nil {
+		return source.RealPath(resolved)
+	}
+	return resolved, err
+}
+
 func access[T any](
 	s *Snapshot, name string, onDisk func(string) (T, error), inCommit func(*entry) (T, error),
 ) (result T, err error) {
@@ -104,8 +113,8 @@ func access[T any](
 	return result, err
 }
 
-// locate follows links and submodules to an entry, or to a path outside the work tree.
-func (s *Snapshot) locate(name string) (found *entry, outside string, err error) {
+// locate follows links and submodules to a path. The entry is nil if that lies outside the work tree.
+func (s *Snapshot) locate(name string) (found *entry, resolved string, err error) {
 	const maxLinks = 40
 	current := s
 	for range maxLinks {
@@ -133,11 +142,11 @@ func (s *Snapshot) locate(name string) (found *entry, outside string, err error)
 			if err != nil {
 				return nil, "", err
 			}
-			name = filepath.Join(relativeTo(filepath.Dir(at), string(target)), rest)
+			name = filepath.Join(source.RelativeTo(filepath.Dir(at), string(target)), rest)
 		case rest != "":
 			return nil, "", syscall.ENOENT
 		default:
-			return found, "", nil
+			return found, at, nil
 		}
 	}
 	return nil, "", syscall.ELOOP
@@ -150,7 +159,7 @@ func (s *Snapshot) inside(name string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	if inside, ok := within(s.repo.top, name); ok || filepath.Dir(name) == name {
+	if inside, ok := source.Within(s.repo.top, name); ok || filepath.Dir(name) == name {
 		return inside, ok
 	}
 	if parent, ok := s.inside(filepath.Dir(name)); ok {
@@ -160,13 +169,13 @@ func (s *Snapshot) inside(name string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	return within(s.repo.top, resolved)
+	return source.Within(s.repo.top, resolved)
 }
 
 func (s *Snapshot) submodule(top string, commit plumbing.Hash) (*Snapshot, error) {
 	known, ok := s.submodules.Load(top)
 	if !ok {
-		if gitDirOf(top) == "" {
+		if found, _ := Root(top); found != top {
 			return nil, fmt.Errorf("the submodule %s is not checked out", top)
 		}
 		opened, err := Revision(top, commit.String())

@@ -31,6 +31,7 @@ type edit struct {
 	// path is relative to the output folder; file is the path to show.
 	path, file string
 	old, new   []byte
+	withheld   bool
 }
 
 type editKind uint8
@@ -76,6 +77,8 @@ func (e edit) diff() string {
 	switch {
 	case e.lacksOnlyMode():
 		return header + "(the file is not executable)\n"
+	case e.withheld:
+		return header + "(not shown, since the spec copies files from outside the repository)\n"
 	case !isText(e.old) || !isText(e.new):
 		return header + "(binary content differs)\n"
 	case len(e.old)+len(e.new) > maxDiffInput:

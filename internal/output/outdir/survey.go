@@ -291,7 +291,7 @@ func (s *surveyor) display(path string) string { return filepath.Join(s.dir, fil
 func (s *surveyor) changes() Changes {
 	var c Changes
 	s.top.walk(func(n *node) {
-		change := edit{old: n.old}
+		change := edit{old: n.old, withheld: n.want != nil && n.want.Withheld}
 		switch {
 		case n.state == staleFile:
 			c.Removed, change.kind = append(c.Removed, n.path), removed

@@ -109,8 +109,9 @@ func (r *Result) Files() []artifact.File {
 					shared[key] = data
 				}
 			}
-			path := c.Name + "/" + file.Path
-			files = append(files, artifact.File{Path: path, Data: data, Executable: file.Executable})
+			files = append(files, artifact.File{
+				Path: c.Name + "/" + file.Path, Data: data, Executable: file.Executable, Withheld: c.Named.Taints(file),
+			})
 		}
 	}
 	return files

@@ -10,6 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 // Target is a kind of output.
@@ -34,6 +35,8 @@ type Cluster struct {
 	// Spec is the merged and type-checked spec. Sections that need no resolving are read from it:
 	// name, kubernetes, endpoint, featureGates, kubeProxy, kubeadm, kindCluster, charts, policies and ignore.
 	Spec *tree.Node
+	// Named reads the files that Spec names.
+	Named *named.Reader
 
 	// PodRanges and ServiceRanges are lists, or nil where the spec leaves the choice to the target.
 	PodRanges, ServiceRanges, DNSDomain *tree.Node

@@ -1,7 +1,7 @@
-package spec
+// Package secret finds the credentials in a spec and in the files that it ships, without ever quoting one.
+package secret
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +9,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
 // secretTexts are patterns that only credentials match. A large spec has many values, so a pattern runs only on
@@ -21,7 +20,8 @@ var secretTexts = []struct {
 	{"a private key", "PRIVATE KEY", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)},
 	// The same header, in base64.
 	{"a private key", "LS0tLS1CRUdJTi",
-		regexp.MustCompile(`LS0tLS1CRUdJTiB(QUklWQVRF|SU0EgUFJJVkFU|FQyBQUklWQVRF|PUEVOU1NI)`)},
+		regexp.MustCompile(`LS0tLS1CRUdJTiB(QUklWQVRF|SU0EgUFJJVkFU|FQyBQUklWQVRF|PUEVOU1NI|FTkNSWVBURUQg)`)},
+	{"a private key", "PuTTY-User-Key-File", regexp.MustCompile(`(?m)^PuTTY-User-Key-File-\d`)},
 	{"a signed token", "eyJ", regexp.MustCompile(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}`)},
 	{"an access key", "AKIA", regexp.MustCompile(`\bAKIA[0-9A-Z]{16}\b`)},
 	{"an access token", "_", regexp.MustCompile(`\b(gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{60,})`)},
@@ -34,19 +34,17 @@ var (
 	// secretKeys hold credentials in kubeadm's documents, kubeconfigs and encryption configurations.
 	secretKeys = []string{
 		"token", "certificateKey", "tlsBootstrapToken", "client-key-data", "client-secret", "password", "secret",
-		"Authorization", "authorization",
+		"Authorization", "authorization", "id-token", "refresh-token", "access-token", "identitytoken",
 	}
 	// likelySecretKey matches the chart values that usually hold credentials.
 	likelySecretKey = regexp.MustCompile(
 		`(?i)(password|passphrase|token|secret_?(access_?)?key|api_?key|private_?key|client_?secret)$`)
 	// urlPassword matches a password in a URL, unless it is a reference such as $(PASSWORD) or {{ .password }}.
 	urlPassword = regexp.MustCompile(`://[^/\s:@]+:[^/\s@$<{%*][^/\s@]*@`)
-	// tokenFileLine is a row of the API server's --token-auth-file.
-	tokenFileLine = regexp.MustCompile(`(?m)^[\w.+/=-]{12,},[^,\n]+,[^,\n]+`)
 )
 
-// secretIn says what kind of credential a text holds, and where.
-func secretIn(text string) (what string, offset int) {
+// InText says what kind of credential a text holds, and where.
+func InText(text string) (what string, offset int) {
 	if len(text) < 20 {
 		return "", 0
 	}
@@ -72,14 +70,19 @@ func secretFinding(subject, what string) diag.Diagnostic {
 			"kubeadm makes its own tokens and keys, and others reach a machine outside nodecfg")
 }
 
-// findSecrets reports each credential in a spec, without quoting it.
-func findSecrets(root *tree.Node) (found diag.List) {
+// InSpec reports each credential in a spec.
+func InSpec(root *tree.Node) diag.List { return inSettings(root, false) }
+
+// InValues reports each credential in a file of chart values, as InSpec does for those under `values`.
+func InValues(root *tree.Node) diag.List { return inSettings(root, true) }
+
+func inSettings(root *tree.Node, allValues bool) (found diag.List) {
 	walkStrings("", root, func(key string, value *tree.Node) {
 		path := value.Origin.Path
-		what, _ := secretIn(value.Text)
+		what, _ := InText(value.Text)
 		switch {
 		case what != "":
-		case slices.Contains(secretKeys, key) &&
+		case !allValues && slices.Contains(secretKeys, key) &&
 			(strings.Contains(path, "kubeadm.") || strings.Contains(path, "staticPodURLHeader.")):
 			what = "a token or key"
 		case strings.Contains(value.Text, "@") && urlPassword.MatchString(value.Text):
@@ -87,7 +90,7 @@ func findSecrets(root *tree.Node) (found diag.List) {
 				"`%s` holds a URL with a password, which would be committed to git", key).AtKey(value).
 				Helpf("give it to the machine or the pod by other means; " +
 					"if it is no secret, add this finding to `ignore`"))
-		case strings.Contains(path, ".values.") && likelySecretKey.MatchString(key) &&
+		case (allValues || strings.Contains(path, ".values.")) && likelySecretKey.MatchString(key) &&
 			len(value.Text) > 5 && !load.Placeholder(value.Text) && !strings.HasPrefix(key, "existing"):
 			found.Add(diag.Warningf("possible-secret",
 				"the chart value `%s` looks like a credential, and would be committed to git", key).AtKey(value).
@@ -97,30 +100,6 @@ func findSecrets(root *tree.Node) (found diag.List) {
 			found.Add(secretFinding("`"+key+"`", what).AtKey(value))
 		}
 	})
-	return found
-}
-
-func findSecretsInFile(location string, file *cluster.File) (found diag.List) {
-	for _, document := range file.Documents {
-		walkStrings("", document, func(key string, value *tree.Node) {
-			what, _ := secretIn(value.Text)
-			if what == "" && slices.Contains(secretKeys, key) {
-				what = "a token or key"
-			}
-			if what != "" {
-				found.Add(secretFinding("`"+key+"`", what).AtKey(value))
-			}
-		})
-	}
-	what, offset := secretIn(string(file.Data))
-	if row := tokenFileLine.FindIndex(file.Data); what == "" && row != nil && strings.HasSuffix(file.Name, ".csv") {
-		what, offset = "static tokens", row[0]
-	}
-	if what != "" && len(found) == 0 {
-		finding := secretFinding("this file", what).InFile(location)
-		finding.Line += bytes.Count(file.Data[:offset], []byte("\n"))
-		found.Add(finding)
-	}
 	return found
 }
 
