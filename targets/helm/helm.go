@@ -22,6 +22,10 @@ type Release struct {
 	OS kube.OS
 	// Values is always a map. Its nulls are kept: they remove the chart's defaults.
 	Values *tree.Node
+	// NetworkPlugin means that the release gives pods their network.
+	NetworkPlugin bool
+	// After names the releases that must be installed first.
+	After []string
 
 	// Key and Entry are the chart's key and value under `charts`. Variant is its entry under `os`, or nil.
 	Key            string
@@ -33,8 +37,8 @@ type Release struct {
 // File returns the path of the release's values in the cluster's folder.
 func (r Release) File() string { return "helm/" + r.Name + ".yaml" }
 
-// Releases returns the cluster's releases in order of name: one for each chart, or for each of its listed
-// operating systems that has nodes.
+// Releases returns the cluster's releases in the order in which to install them: one for each chart, or for each of
+// its listed operating systems that has nodes.
 func Releases(c *cluster.Cluster) []Release {
 	var releases []Release
 	for key, entry := range c.Spec.Get("charts").Sorted().All() {
@@ -45,6 +49,7 @@ func Releases(c *cluster.Cluster) []Release {
 			Name: key, Namespace: entry.Get("namespace").Str(), Chart: entry.Get("chart").Str(),
 			Values: tree.NewMap(entry.Origin), Key: key, Entry: entry, NamedBy: entry,
 		}.refine(entry)
+		whole.NetworkPlugin = whole.looksLikePlugin()
 		if entry.Get("os").Len() == 0 {
 			releases = append(releases, whole)
 		}
@@ -57,7 +62,7 @@ func Releases(c *cluster.Cluster) []Release {
 		}
 	}
 	slices.SortStableFunc(releases, func(a, b Release) int { return strings.Compare(a.Name, b.Name) })
-	return releases
+	return inInstallOrder(releases)
 }
 
 // refine applies the keys that a chart's entry and its `os` entries share.

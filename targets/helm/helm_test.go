@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -54,5 +55,23 @@ func TestCommands(t *testing.T) {
 	}
 	if !slices.Equal(lines, want) || len(variables) != 3 {
 		t.Errorf("got %q with %v", lines, variables)
+	}
+}
+
+func TestInstallOrder(t *testing.T) {
+	for charts, want := range map[string]string{
+		`{"b": {}, "a": {}}`:                                                 "a[] b[] false",
+		`{"a": {"after": ["b"]}, "b": {}}`:                                   "b[] a[b] false",
+		`{"a": {}, "z": {"chart": "cilium"}}`:                                "z[] a[z] true",
+		`{"a": {}, "calico": {"after": ["crds"]}, "crds": {}}`:               "crds[] calico[crds] a[calico] true",
+		`{"a": {"after": ["b"]}, "b": {"os": {"linux": {}, "windows": {}}}}`: "b-linux[] a[b-linux] false",
+	} {
+		c, got := clusterOf(charts, kube.Linux), ""
+		for _, release := range Releases(c) {
+			got += fmt.Sprintf("%s%v ", release.Name, release.After)
+		}
+		if got += fmt.Sprint(HasNetworkPlugin(c)); got != want {
+			t.Errorf("%s: got %s, want %s", charts, got, want)
+		}
 	}
 }
