@@ -74,6 +74,9 @@ linters:
             - "!$test"
             - "${config-path}/schema/**"
           deny: [{pkg: github.com/nodecfg/nodecfg/internal/data, desc: it is further up}]
+        output:
+          files: ["!$test", "${config-path}/internal/output/**"]
+          deny: [{pkg: github.com/nodecfg/nodecfg/schema, desc: output imports only data}]
         dev:
           files: ["!$test", "!${config-path}/internal/dev/**"]
           deny: [{pkg: github.com/nodecfg/nodecfg/internal/dev, desc: only tests may import it}]

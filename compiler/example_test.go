@@ -35,8 +35,9 @@ func ExampleCheck() {
 		log.Fatal(err)
 	}
 	if first := (compiler.Diagnostic{}); errors.As(result.Err(), &first) {
-		fmt.Printf("%s at %s: %s\n", first.Rule, first.Path, first.Message)
+		fmt.Printf("%s at %s:\n%s\n", first.Rule, first.Path, first.Message)
 	}
 	// Output:
-	// field-too-new at kubelet.singleProcessOOMKill: `singleProcessOOMKill` was added in Kubernetes 1.32; older releases ignore it
+	// field-too-new at kubelet.singleProcessOOMKill:
+	// `singleProcessOOMKill` was added in Kubernetes 1.32; older releases ignore it
 }
