@@ -6,6 +6,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/targets/containerd"
 	"github.com/nodecfg/nodecfg/targets/helm"
 	"github.com/nodecfg/nodecfg/targets/host"
 	"github.com/nodecfg/nodecfg/targets/kind"
@@ -41,6 +42,7 @@ const always cluster.Target = ""
 var targets = []target{
 	{name: cluster.Kubeadm, emit: kubeadm.Emit, read: kubeadm.Read},
 	{name: cluster.Kubeadm, emit: host.Emit},
+	{name: cluster.Kubeadm, emit: containerd.Emit},
 	{name: cluster.PowerShell, emit: func(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		return powershell.Emit(c), powershell.Check(c)
 	}},

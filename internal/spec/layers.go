@@ -21,6 +21,8 @@ type layers struct {
 	windows map[windowsKey]windowsSettings
 	hosts   map[hostKey]resolvedHost
 	files   map[*tree.Origin]*cluster.File
+
+	containerds map[containerdKey]resolvedContainerd
 }
 
 type start struct {
@@ -33,6 +35,7 @@ func newLayers(r *resolver, root *tree.Node) *layers {
 		resolver: r, root: root,
 		starts: map[start]cluster.Machine{}, windows: map[windowsKey]windowsSettings{},
 		hosts: map[hostKey]resolvedHost{}, files: map[*tree.Origin]*cluster.File{},
+		containerds: map[containerdKey]resolvedContainerd{},
 	}
 	l.gates = &cluster.Kubelet{Wanted: tree.NewMap(nil, tree.F("featureGates", root.Get("featureGates").OrNil()))}
 	r.c.Kubelet = l.overlayKubelet(l.gates, root.Get("kubelet"), nil)
@@ -92,6 +95,7 @@ func (l *layers) finish(m cluster.Machine) *cluster.Machine {
 	if m.CRISocket == nil {
 		m.CRISocket = defaultSockets[m.Pool.OS]
 	}
+	l.resolveContainerd(&m)
 	l.resolveHost(&m) // last, as it pins the package to the version in m.Containerd
 	return &m
 }

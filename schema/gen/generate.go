@@ -20,8 +20,14 @@ func generate() (files map[string]string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	containerd, err := generateContainerd()
+	if err != nil {
+		return nil, err
+	}
 	defer catch(&err, "merging the releases")
-	return render(all, kind.Tree("linux")), nil
+	files = render(all, kind.Tree("linux"))
+	files["containerd.cue"] = containerd
+	return files, nil
 }
 
 func readReleases() (series[facts], error) {

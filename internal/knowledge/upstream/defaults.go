@@ -10,18 +10,18 @@ import (
 var (
 	defaultsFile = file("defaults")
 
-	linuxKubeletDefaults   = defaults("linuxKubeletDefaults", "the kubelet's default")
-	windowsKubeletDefaults = defaults("windowsKubeletDefaults", "the kubelet's default")
-	kubeProxyDefaults      = defaults("kubeProxyDefaults", "kube-proxy's default")
-	kubeadmDefaults        = defaults("kubeadmDefaults", "kubeadm's default")
+	linuxKubeletDefaults   = patched(defaultsFile, "linuxKubeletDefaults", "the kubelet's default")
+	windowsKubeletDefaults = patched(defaultsFile, "windowsKubeletDefaults", "the kubelet's default")
+	kubeProxyDefaults      = patched(defaultsFile, "kubeProxyDefaults", "kube-proxy's default")
+	kubeadmDefaults        = patched(defaultsFile, "kubeadmDefaults", "kubeadm's default")
 )
 
-// defaults applies a table's merge patches up to a minor. Minors with the same defaults share one node.
-func defaults(name, reason string) func(minor int) *tree.Node {
+// patched applies a table's merge patches up to a minor. Minors with the same defaults share one node.
+func patched(source func() *tree.Node, name, reason string) func(minor int) *tree.Node {
 	documents := sync.OnceValue(func() timeline {
 		origin := tree.Default(reason)
 		var document *tree.Node
-		return timeline{defaultsFile().Get(name).Rewrite(func(_ string, patch *tree.Node) *tree.Node {
+		return timeline{source().Get(name).Rewrite(func(_ string, patch *tree.Node) *tree.Node {
 			document = tree.Merge(document, patch).At(origin)
 			return document
 		})}

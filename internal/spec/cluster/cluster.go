@@ -102,8 +102,10 @@ type Machine struct {
 	Windows *tree.Node
 	// Host is a #ResolvedHost (schema/spec_host.cue), or nil if the machine is left alone, as every Windows node is.
 	Host *tree.Node
-	// Containerd is nil if the machine gets no containerd configuration.
-	Containerd *tree.Node
+	// Containerd is nil if the machine gets no containerd configuration. Its `version` is always set, its `config`
+	// is the whole of config.toml, and each mirror is a map. Certificates are the files that its registries name.
+	Containerd   *tree.Node
+	Certificates []File
 	// Hardware is the spec's `machine`, as written. What the distribution implies is in Host.
 	Hardware *tree.Node
 	// StaticPodEntries is the spec's `staticPods`, and StaticPods their files, with kube-vip.

@@ -9,11 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // Modules is a set of modules on disk.
 type Modules struct {
+	// Cgo says whether files that need cgo count.
+	Cgo  bool
 	dirs map[string]string
 	// parsed is shared by the trees of all operating systems.
 	parsed map[string]*ast.File
@@ -48,14 +51,35 @@ func Download(versions ...string) (*Modules, error) {
 	return Local(dirs), nil
 }
 
-// dir returns a package's folder, or "" if it belongs to none of the modules.
-func (m *Modules) dir(path string) string {
-	for module, dir := range m.dirs {
-		if rest, ok := strings.CutPrefix(path+"/", module+"/"); ok {
-			return filepath.Join(dir, filepath.FromSlash(rest))
+// DownloadWith is [Download] for one module, and for those of the parts that its go.mod requires.
+func DownloadWith(version string, parts ...string) (*Modules, error) {
+	alone, err := Download(version)
+	if err != nil {
+		return nil, err
+	}
+	module, _, _ := strings.Cut(version, "@")
+	requirements, err := os.ReadFile(filepath.Join(alone.dirs[module], "go.mod"))
+	if err != nil {
+		return nil, err
+	}
+	versions := []string{version}
+	for line := range strings.Lines(string(requirements)) {
+		if words := strings.Fields(line); len(words) > 1 && slices.Contains(parts, words[0]) && words[1] != "=>" {
+			versions = append(versions, words[0]+"@"+words[1])
 		}
 	}
-	return ""
+	return Download(versions...)
+}
+
+// dir returns a package's folder, or "" if it belongs to none of the modules.
+func (m *Modules) dir(path string) string {
+	owner, folder := "", ""
+	for module, dir := range m.dirs {
+		if rest, ok := strings.CutPrefix(path+"/", module+"/"); ok && len(module) > len(owner) {
+			owner, folder = module, filepath.Join(dir, filepath.FromSlash(rest))
+		}
+	}
+	return folder
 }
 
 // Tree returns the packages as they are built for one GOOS.

@@ -102,9 +102,11 @@ func (t *Tree) sources(importPath string) []string {
 	dir := t.modules.dir(importPath)
 	entries, _ := os.ReadDir(dir) // a package that this release lacks is empty
 	context := build.Context{GOOS: t.goos, GOARCH: "amd64", Compiler: "gc", ReleaseTags: build.Default.ReleaseTags}
+	context.CgoEnabled = t.modules.Cgo
 	var names []string
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".go") || irrelevant.MatchString(entry.Name()) {
+		// oci.pb.go declares the options that containerd gives runc.
+		if name := entry.Name(); !strings.HasSuffix(name, ".go") || irrelevant.MatchString(name) && name != "oci.pb.go" {
 			continue
 		}
 		if match, _ := context.MatchFile(dir, entry.Name()); match {
@@ -182,7 +184,8 @@ func (f *File) Import(name string) string {
 			if spec.Name.Name == name {
 				return importPath
 			}
-		case path.Base(importPath) == name, strings.HasSuffix(importPath, "/"+name+"/v2"):
+		case path.Base(importPath) == name,
+			strings.TrimPrefix(path.Base(strings.TrimSuffix(importPath, "/v2")), "go-") == name:
 			return importPath
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"go/ast"
 	"go/token"
 	"strings"
+	"time"
 
 	"github.com/nodecfg/nodecfg/schema/gen/internal/gosrc"
 )
@@ -108,6 +109,10 @@ func (m *Machine) findMember(owner *Cell, name string, depth int) *Cell {
 	case Object:
 		if member := value.Member(name); member != nil {
 			return &Cell{Value: member}
+		}
+	case int64: // only a time.Duration is a plain number with methods
+		if name == "String" {
+			return &Cell{Value: Func(func([]Value) Value { return time.Duration(value).String() })}
 		}
 	case Named:
 		return m.method(value.Type, owner, name)

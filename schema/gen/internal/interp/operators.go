@@ -36,6 +36,10 @@ func (m *Machine) operate(op token.Token, left, right Value) Value {
 		return constant.Compare(x, op, y)
 	case token.ADD, token.SUB, token.MUL:
 		return result(constant.BinaryOp(x, op, y))
+	case token.SHL:
+		if bits, exact := constant.Uint64Val(constant.ToInt(y)); exact && x.Kind() == constant.Int {
+			return result(constant.Shift(x, op, uint(bits)))
+		}
 	}
 	return nil
 }
