@@ -6,61 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
-	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
-	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
-
-// File is a compiled file of constraints.
-type File struct {
-	// Name is the file's path, and Text its content.
-	Name, Text string
-	value      cue.Value
-}
-
-// Open compiles the file that a spec entry names. After an error it returns nil.
-// The file may refer to the given top-level fields without declaring them.
-func Open(files *named.Reader, entry *tree.Node, given ...string) (*File, diag.List) {
-	read, found := files.Read(entry, named.Constraints)
-	if read == nil {
-		return nil, found
-	}
-	file, faults := compile(read.Location, read.Data, given)
-	return file, append(found, faults...)
-}
-
-func compile(name string, data []byte, given []string) (*File, diag.List) {
-	file := File{Name: name, Text: string(data)}
-	if found, ok := runaways.Load(file.identity()); ok {
-		return nil, slices.Clone(found.(diag.List))
-	}
-	var found diag.List
-	if file.value, found = load.Constraints(name, data, given...); !file.value.Exists() {
-		return nil, file.remember(found)
-	}
-	return &file, found
-}
-
-// runaways maps each file that passed its limits to the findings. CUE cannot stop an evaluation, so
-// such a file is not evaluated again for another cluster, or at the next keystroke in an editor.
-var runaways sync.Map
-
-func (f *File) identity() [2]string { return [2]string{f.Name, f.Text} }
-
-func (f *File) remember(found diag.List) diag.List {
-	if slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Rule == "input-limit" }) {
-		runaways.Store(f.identity(), slices.Clone(found))
-	}
-	return found
-}
 
 // Field is a field that the file constrains.
 type Field struct {
@@ -92,21 +45,10 @@ type Outcome struct {
 	Fields []Field
 }
 
-// Check puts a value at a top-level field of the file, or with "" at the top itself. A field that the file
-// demands and the value lacks is a violation, although CUE would fill it in. Findings concern the file itself.
-func (f *File) Check(field string, value *tree.Node) (Outcome, diag.List) {
-	if field != "" {
-		value = tree.NewMap(nil, tree.F(field, value))
-	}
-	c := &checker{file: f, field: field, data: value}
-	if found := load.Bounded(f.Name, c.run); found != nil {
-		return Outcome{}, f.remember(found)
-	}
-	return c.outcome, nil
-}
-
+// checker checks one value, in the worker.
 type checker struct {
-	file    *File
+	name    string
+	value   cue.Value
 	field   string
 	data    *tree.Node
 	outcome Outcome
@@ -119,7 +61,7 @@ func (c *checker) run() {
 	// A conflict hides the constraints that read its struct, so each round takes out what the last one found.
 	data := c.data
 	for round := range rounds {
-		unified := c.file.value.FillPath(cue.Path{}, cuefile.Expr(data))
+		unified := c.value.FillPath(cue.Path{}, cuefile.Expr(data))
 		before := len(c.outcome.Violations)
 		c.conflicts(unified, data)
 		pruned := data
@@ -242,7 +184,7 @@ func (c *checker) origin(value cue.Value, errs []errors.Error) *tree.Origin {
 	position := value.Pos()
 	for _, err := range errs {
 		for _, at := range errors.Positions(err) {
-			if at.Filename() != c.file.Name {
+			if at.Filename() != c.name {
 				continue
 			}
 			// CUE also lists each `if` that adds to a struct on the way; the field's own line comes before those.
@@ -252,14 +194,15 @@ func (c *checker) origin(value cue.Value, errs []errors.Error) *tree.Origin {
 			}
 		}
 	}
-	if position.Filename() != c.file.Name {
+	if position.Filename() != c.name {
 		return nil
 	}
-	return c.file.originAt(position)
+	return originAt(position)
 }
 
-func (f *File) originAt(at token.Pos) *tree.Origin {
-	return &tree.Origin{File: f.Name, Value: tree.Span{Line: int32(at.Line()), Column: int32(at.Column()), Width: 1}}
+func originAt(at token.Pos) *tree.Origin {
+	span := tree.Span{Line: int32(at.Line()), Column: int32(at.Column()), Width: 1}
+	return &tree.Origin{File: at.Filename(), Value: span}
 }
 
 func pathKey(path []string) string { return tree.NewStrings(nil, path...).String() }

@@ -29,7 +29,7 @@ func (f *File) References(root string) (fields []Field) {
 			if selector, ok := node.(*ast.SelectorExpr); ok {
 				at = selector.Sel.Pos()
 			}
-			fields = append(fields, Field{path, f.originAt(at)})
+			fields = append(fields, Field{path, originAt(at)})
 		}
 		return true
 	}, nil)

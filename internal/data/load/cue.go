@@ -1,10 +1,8 @@
 package load
 
 import (
-	"runtime/metrics"
 	"strconv"
 	"strings"
-	"time"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
@@ -14,68 +12,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
-
-// evaluationLimits bound a CUE file, which is a program and can be small yet never finish.
-type evaluationLimits struct {
-	time time.Duration
-	heap uint64
-}
-
-var cueLimits = evaluationLimits{time: 10 * time.Second, heap: 600 << 20}
-
-// within runs work, which evaluates a user's CUE, and returns a finding if it exceeds the limits. CUE cannot be
-// interrupted, so the work then goes on in the background, and the caller must not read what it writes.
-func (limits evaluationLimits) within(file string, work func()) diag.List {
-	refuse := func(format string, limit uint64) diag.List {
-		return diag.List{diag.Errorf(ruleLimit, format, limit).InFile(file).
-			Helpf("look for a comprehension or a range that is far larger than you meant")}
-	}
-	ceiling := heapSize() + limits.heap
-	done := make(chan diag.List, 1)
-	go func() {
-		defer func() {
-			if recover() != nil {
-				done <- diag.List{diag.Errorf(ruleSyntax, "the file cannot be evaluated").InFile(file).
-					Helpf("run `cue vet` on it to find the expression at fault")}
-			}
-		}()
-		work()
-		done <- nil
-	}()
-	deadline, poll := time.After(limits.time), time.Tick(10*time.Millisecond)
-	for {
-		select {
-		case found := <-done:
-			return found
-		case <-deadline:
-			return refuse("the file takes more than %d seconds to evaluate", uint64(limits.time.Seconds()))
-		case <-poll:
-			if heapSize() > ceiling {
-				return refuse("the file takes more than %d MiB of memory to evaluate", limits.heap>>20)
-			}
-		}
-	}
-}
-
-func (r *reader) evaluate(limits evaluationLimits) ([]*tree.Node, diag.List) {
-	var document *tree.Node
-	if found := limits.within(r.file, func() { document = r.cueDocument() }); found != nil {
-		return nil, found
-	}
-	if r.broken || document == nil {
-		return nil, r.found
-	}
-	return []*tree.Node{document}, r.found
-}
-
-func heapSize() uint64 {
-	samples := []metrics.Sample{
-		{Name: "/memory/classes/heap/objects:bytes"},
-		{Name: "/memory/classes/heap/stacks:bytes"},
-	}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
-}
 
 // compileCUE builds the file. It reports a fault and returns false if that fails.
 // given names top-level fields whose values come later.

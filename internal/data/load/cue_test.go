@@ -3,7 +3,6 @@ package load
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
@@ -70,16 +69,11 @@ func TestCUEMistakes(t *testing.T) {
 	}
 }
 
-func TestCUELimits(t *testing.T) {
-	const text = "import \"list\"\na: [for x in list.Range(0, 20000, 1) {v: x}]\n"
-	for want, limits := range map[string]evaluationLimits{
-		"seconds": {time: time.Microsecond, heap: 1 << 40},
-		"memory":  {time: time.Hour, heap: 1},
-	} {
-		documents, found := newReader("a.cue", []byte(text), Spec).evaluate(limits)
-		if documents != nil || len(found) != 1 || found[0].Rule != ruleLimit ||
-			!strings.Contains(found[0].Message, want) {
-			t.Errorf("%s: got %d documents and %v", want, len(documents), found)
-		}
+func TestRunawayCUEIsStopped(t *testing.T) {
+	const text = "import \"strings\"\n_a: strings.Repeat(\"x\", 100000)\na: strings.Replace(_a, \"x\", _a, -1)\n"
+	documents, found := Documents("a.cue", []byte(text), Spec)
+	if documents != nil || len(found) != 1 || found[0].Rule != ruleLimit || !strings.Contains(found[0].Message, "MiB") {
+		t.Errorf("got %d documents and %v", len(documents), found)
 	}
+	mustLoad(t, "a.cue", "a: 1", Spec)
 }

@@ -54,7 +54,7 @@ func read(file string, data []byte, dialect Dialect, isCUE bool) ([]*tree.Node, 
 		return nil, r.found
 	}
 	if isCUE {
-		return r.evaluate(cueLimits)
+		return r.evaluate()
 	}
 	documents := r.documents()
 	if dialect != Spec {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +34,10 @@ type Chart struct {
 	// Defaults holds the chart's values with those of every subchart, switched on or not.
 	Defaults *tree.Node
 
-	plain   *helmchart.Chart
+	plain *helmchart.Chart
+	// key and content are what a worker loads the chart from. Only there is guarded set.
+	key     string
+	content []*archive.BufferedFile
 	guarded *helmchart.Chart
 	renders memo[string, *Result]
 	reads   memo[string, *usage.Reads]
@@ -46,7 +50,7 @@ type loaded struct {
 }
 
 // charts is keyed by content, so that environments share a chart and an editor's next keystroke finds it again.
-var charts memo[[sha256.Size]byte, loaded]
+var charts memo[string, loaded]
 
 // Load reads a chart's folder or archive. The error is fs.ErrNotExist, or else its text is fit for a message.
 func Load(files source.FS, name string) (*Chart, error) {
@@ -66,8 +70,9 @@ func chartOf(content []*archive.BufferedFile) (*Chart, error) {
 		digest.Write(fmt.Appendf(nil, "%q %d\n", file.Name, len(file.Data)))
 		digest.Write(file.Data)
 	}
-	result := charts.get([sha256.Size]byte(digest.Sum(nil)), func() loaded {
-		chart, err := parse(content)
+	key := string(digest.Sum(nil))
+	result := charts.get(key, func() loaded {
+		chart, err := load(key, content)
 		return loaded{chart, err}
 	})
 	return result.chart, result.err
@@ -83,7 +88,7 @@ func parse(content []*archive.BufferedFile) (*Chart, error) {
 	}
 	c := &Chart{
 		Name: plain.Name(), Version: plain.Metadata.Version, KubeVersion: plain.Metadata.KubeVersion,
-		plain: plain, guarded: clone(plain),
+		plain: plain,
 	}
 	for _, wanted := range plain.Metadata.Dependencies {
 		isWanted := func(sub *helmchart.Chart) bool { return sub.Name() == wanted.Name }
@@ -91,7 +96,6 @@ func parse(content []*archive.BufferedFile) (*Chart, error) {
 			c.Missing = append(c.Missing, wanted.Name)
 		}
 	}
-	guardAll(c.guarded)
 	defaults, err := util.MergeValues(aliased(plain), nil)
 	if err != nil {
 		return nil, errors.New(PlainWords(err.Error()))
@@ -146,7 +150,11 @@ func aliased(chart *helmchart.Chart) *helmchart.Chart {
 func guardAll(chart *helmchart.Chart) {
 	guarded := make([]*common.File, len(chart.Templates))
 	for i, file := range chart.Templates {
-		guarded[i] = &common.File{Name: file.Name, Data: []byte(guard(string(file.Data)))}
+		text := guard(string(file.Data))
+		if !strings.HasPrefix(path.Base(file.Name), "_") { // Helm runs all but the files of named templates
+			text = "{{" + enterFunction + " $.Template.Name}}" + text
+		}
+		guarded[i] = &common.File{Name: file.Name, Data: []byte(text)}
 	}
 	chart.Templates = guarded
 	for _, sub := range chart.Dependencies() {

@@ -12,12 +12,18 @@ import (
 	"time"
 
 	"github.com/Masterminds/sprig/v3"
+
+	"github.com/nodecfg/nodecfg/internal/data/worker"
 )
 
 var sprigFunctions = sync.OnceValue(sprig.TxtFuncMap)
 
 func (s *sandbox) functions() template.FuncMap {
 	functions := template.FuncMap{
+		enterFunction: func(name string) string {
+			worker.Doing(inChart(name))
+			return ""
+		},
 		stepFunction: s.step,
 		textFunction: func(text string) (string, error) {
 			_, err := s.step()

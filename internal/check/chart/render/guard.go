@@ -5,10 +5,12 @@ import (
 	"strings"
 )
 
-// Go's templates cannot be interrupted, so each template is made to call the sandbox wherever it can repeat itself.
+// Each template is made to call the sandbox at its start, and wherever it can repeat itself. So most endless loops end
+// at once, and a finding can name the template that a worker was stopped in.
 const (
-	stepFunction = "nodecfgStep"
-	textFunction = "nodecfgText"
+	enterFunction = "nodecfgEnter"
+	stepFunction  = "nodecfgStep"
+	textFunction  = "nodecfgText"
 )
 
 // actionToken matches a comment, a quoted text, the end of an action, a word, or any other character.

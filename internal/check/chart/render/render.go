@@ -75,10 +75,15 @@ func (c *Chart) Render(release Release) *Result {
 	release.Namespace = cmp.Or(release.Namespace, "default")
 	values := release.Values.AppendJSON(nil)
 	key := fmt.Sprintf("%q %q %v %s", release.Name, release.Namespace, release.Version, values)
-	return c.renders.get(key, func() *Result { return c.render(release, values) })
+	return c.renders.get(key, func() *Result { return c.renderInWorker(release, values) })
 }
 
+// render runs in a worker.
 func (c *Chart) render(release Release, valuesJSON []byte) *Result {
+	if c.guarded == nil {
+		c.guarded = clone(c.plain)
+		guardAll(c.guarded)
+	}
 	chart := clone(c.guarded)
 	top, err := prepare(chart, release, valuesJSON)
 	if err != nil {

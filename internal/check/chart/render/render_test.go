@@ -87,7 +87,7 @@ func TestGuardChangesNoOutput(t *testing.T) {
 		chart := withTemplate(t, "kind: A\ntext: |\n  <"+template+">")
 		guarded := chart.Render(release(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
 		unguarded := &Chart{guarded: chart.plain}
-		want := unguarded.Render(release(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
+		want := unguarded.render(release(`{}`), []byte(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
 		if guarded.Failure != nil || want.Failure != nil ||
 			!bytes.Equal(guarded.Objects[0].JSON, want.Objects[0].JSON) {
 			t.Errorf("%s\nguarded as %s\ngives %+v, not %+v", template, guard(template), guarded, want)
@@ -105,6 +105,7 @@ func TestRunawayTemplatesAreStopped(t *testing.T) {
 		`{{ seq 1 9999999999 }}`:                                                            "more than",
 		`{{ repeat 9999999999 "a" }}`:                                                       "more than",
 		`{{ indent 9999999999 "a" }}`:                                                       "more than",
+		`{{ $a := repeat 100000 "x" }}{{ replace "x" $a $a | len }}`:                        "memory",
 		`{{ $l := list }}{{ range 9999 }}{{ $l = append $l (repeat 999999 "a") }}{{ end }}`: "memory",
 		`{{ $d := dict }}{{ set $d "a" (list $d) }}`:                                        "inside itself",
 		`{{ $d := dict }}{{ merge $d (dict "a" $d) }}`:                                      "inside itself",

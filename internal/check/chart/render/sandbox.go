@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"runtime/metrics"
 	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -17,12 +15,10 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 )
 
-// The limits on one render.
+// The limits on one render, besides those of its worker.
 const (
 	maxSteps  = 500_000
 	maxFrames = 5_000
-	maxTime   = 10 * time.Second
-	maxMemory = 256 << 20
 	// maxLength bounds the list or text that one call may make out of nothing.
 	maxLength = 4 << 20
 )
@@ -47,41 +43,8 @@ func newSandbox(release string) *sandbox {
 	return s
 }
 
-// render watches the time and the heap. A render that does not reach its next step is left to run out on its own.
 func (s *sandbox) render(chart *helmchart.Chart, values common.Values) (map[string]string, error) {
-	var files map[string]string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		files, err = engine.Engine{CustomTemplateFuncs: s.functions()}.RenderWithContext(s.running, chart, values)
-		done <- err
-	}()
-	ceiling := 2*heapSize() + maxMemory // the collector lets the heap double before it frees anything
-	deadline, poll := time.After(maxTime), time.Tick(5*time.Millisecond)
-	for s.running.Err() == nil {
-		select {
-		case err := <-done:
-			return files, err
-		case <-deadline:
-			s.stop(fmt.Errorf("it takes longer than %v", maxTime))
-		case <-poll:
-			if heapSize() > ceiling {
-				s.stop(fmt.Errorf("it takes more than %d MiB of memory", maxMemory>>20))
-			}
-		}
-	}
-	select {
-	case err := <-done:
-		return nil, cmp.Or(err, context.Cause(s.running)) // Helm's error names the template
-	case <-time.After(time.Second):
-		return nil, context.Cause(s.running)
-	}
-}
-
-func heapSize() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64()
+	return engine.Engine{CustomTemplateFuncs: s.functions()}.RenderWithContext(s.running, chart, values)
 }
 
 func (s *sandbox) step() (string, error) {
