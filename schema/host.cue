@@ -37,7 +37,7 @@ pinned: {
 }
 
 // Each row adds to the machines that its condition holds for; internal/spec/host.go works the conditions out.
-//   when:     always, ipv6, ipvs, nftables, protectKernelDefaults, or a distribution
+//   when:     always, ipv6, ipvs, nftables, protectKernelDefaults, a distribution, or the start of a written sysctl
 //   until:    the last Kubernetes minor that needs it
 //   reason:   the origin that `explain` shows
 //   apt, dnf: packages, as in #ResolvedPackage
@@ -103,6 +103,21 @@ needs: [
 		when:   "nftables"
 		reason: "kube-proxy's nftables mode needs it"
 		modules: ["nf_tables", "nf_conntrack"]
+	},
+	{
+		when:   "net.netfilter.nf_conntrack_"
+		reason: "the parameter exists only once this module is loaded"
+		modules: ["nf_conntrack"]
+	},
+	{
+		when:   "net.nf_conntrack_"
+		reason: "the parameter exists only once this module is loaded"
+		modules: ["nf_conntrack"]
+	},
+	{
+		when:   "net.ipv4.vs."
+		reason: "the parameter exists only once this module is loaded"
+		modules: ["ip_vs"]
 	},
 	{
 		// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/cm/container_manager_linux.go

@@ -19,6 +19,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	secondControlPlane?: {}
 	// Set if the endpoint is the name or address of just one of several control planes. It describes that machine.
 	endpointOwner?: string
+	virtualIP?:     #VirtualIPFacts
 	// The IP families of the API servers' addresses. A family is 0 if the machine picks the address at run time.
 	advertisedFamilies: [...int]
 

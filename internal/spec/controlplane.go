@@ -146,9 +146,11 @@ func addVolume(component *tree.Node, name, folder string, readOnly bool, cause *
 
 // trackFiles warns of a shipped file that no setting and no other shipped file names.
 func (r *resolver) trackFiles(entries *tree.Node) {
-	controlPlane := r.c.Spec.Get("controlPlane")
-	settings := r.c.Components.String() + r.c.Spec.Get("kubeadm").String() +
-		controlPlane.Get("kubelet").String() + controlPlane.Get("kubeletExtraArgs").String()
+	if entries.Len() == 0 {
+		return
+	}
+	settings := r.c.Components.String() + r.c.Spec.Get("controlPlane").Without("files").String() +
+		r.c.Spec.Without("controlPlane", "charts", "environments").String()
 	shipped := slices.Concat(r.c.Files, r.c.Patches)
 	for _, entry := range entries.List() {
 		name := baseName(entry)

@@ -147,7 +147,12 @@ func (l *layers) hostNeeds(host, kubelet, ipv6 *tree.Node, manager string) hostN
 
 	needs := hostNeeds{sysctls: tree.NewMap(kubernetesNeeds), packages: tree.NewMap(kubernetesNeeds)}
 	for _, row := range hostTables().Get("needs").List() {
-		cause := causes[row.Get("when").Str()]
+		cause := causes[row.Get("when").Text]
+		for name, value := range host.Get("sysctls").All() {
+			if strings.HasPrefix(name, row.Get("when").Text) {
+				cause = cmp.Or(cause, value)
+			}
+		}
 		if until, limited := row.Get("until").Int(); cause == nil || limited && l.c.Version.Table() > int(until) {
 			continue
 		}

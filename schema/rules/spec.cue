@@ -47,13 +47,6 @@ rules: "audit-log-misplaced": {
 	summary:  "The path of the audit log is no file in a folder that can be mounted and is kept."
 }
 
-rules: "host-file-misplaced": {
-	scope:     "builtin"
-	severity:  "error"
-	mandatory: true
-	summary:   "A file of `host.files` or a static pod has no plain absolute path, or one that nodecfg or kubeadm writes."
-}
-
 rules: "target-missing": {
 	scope:    "builtin"
 	severity: "error"

@@ -36,6 +36,7 @@ func checkCluster(c *replay.Cluster, shared *tree.Node) diag.List {
 		tree.F("apiServerFlags", flagsOf(c, "kube-apiserver")),
 		tree.F("nodeMasks", nodeMasks(c)),
 		tree.F("overlaps", overlaps(shared)),
+		tree.F("virtualIP", virtualIPFacts(c, shared)),
 	}, kubeadmGateFacts(c), machineFacts(c), addressClashes(c, shared))...)
 	s.OS = kube.Linux
 	return rules.Check(s)

@@ -28,7 +28,8 @@ var readers = map[string]func(*tree.Node) *tree.Node{
 	"url":          parsing(readURL),           // scheme, host, path, query, fragment, user
 	"bytes":        parsing(readBytes),         // value, converts
 	"threshold":    parsing(readThreshold),     // value, percent
-	"cpuSet":       parsing(readCPUSet),        // size
+	"cpuSet":       parsing(readCPUSet),        // size, highest
+	"kernel":       parsing(readKernel),        // number: 5013 for 5.13
 	"grpcTarget":   parsing(readGRPCTarget),    // as url
 	"portRange":    parsing(readPortRange),     // first, last
 	"listen":       parsing(readListenAddress), // as ip, and port (0 without one)

@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,22 @@ func readCPUSet(text string, at *tree.Origin) ([]tree.Field, bool) {
 		return nil, false
 	}
 	cpus, err := cpuset.Parse(text)
-	return []tree.Field{tree.F("size", tree.NewInt(cpus.Size(), at))}, err == nil
+	highest := slices.Max(append(cpus.UnsortedList(), -1))
+	facts := []tree.Field{tree.F("size", tree.NewInt(cpus.Size(), at)), tree.F("highest", tree.NewInt(highest, at))}
+	return facts, err == nil
+}
+
+var kernelVersion = regexp.MustCompile(`^([1-9]\d?)\.(\d{1,3})([-.+][-\w.+~]*)?$`)
+
+// readKernel reads what `uname -r` prints, or its first two numbers.
+func readKernel(text string, at *tree.Origin) ([]tree.Field, bool) {
+	match := kernelVersion.FindStringSubmatch(text)
+	if match == nil {
+		return nil, false
+	}
+	major, _ := strconv.Atoi(match[1])
+	minor, _ := strconv.Atoi(match[2])
+	return []tree.Field{tree.F("number", tree.NewInt(major*1000+minor, at))}, true
 }
 
 // readGRPCTarget reads a URL whose scheme, if it has none, is dns.
