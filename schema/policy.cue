@@ -18,4 +18,10 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	flags: #Arguments
 	labels: {[string]: string}
 	taints: [...#Taint]
+	// The spec's `machine`, and its `host` and `containerd` with what is derived. Each is absent if the node has none.
+	machine?:    #Hardware
+	host?:       #ResolvedHost
+	containerd?: #ContainerdSettings
+	// The file names of the node's static pods, besides kubeadm's own.
+	staticPods: [...string]
 }

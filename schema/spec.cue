@@ -30,8 +30,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 }
 
 #ClusterSettings: {
-	// What to generate. The default is all four; powershell needs kubeadm.
-	targets?: [..."kubeadm" | "powershell" | "kind" | "helm"]
+	// What to generate. The default is kubeadm, powershell, kind and helm. powershell and cloud-init need kubeadm.
+	targets?: [..."kubeadm" | "powershell" | "kind" | "helm" | "cloud-init"]
 	// The API server's shared address, as host or host:port. It is needed with more than one control plane.
 	endpoint?: string
 	// The cluster's address ranges and DNS domain.

@@ -15,7 +15,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// Kernel modules to load, on top of those that Kubernetes needs.
 	modules?: [...string]
 	// Kernel parameters, on top of those that Kubernetes needs.
-	sysctls?: {[string]: number | string}
+	sysctls?: {[string]: string | number}
 	// Files to install: each path on the machine, with the file's path beside the spec.
 	files?: {[string]: string}
 }
@@ -90,7 +90,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// https is always set, and noProxy has the cluster's own addresses.
 	proxy?: {http?: string, https: string, noProxy: [...string]}
 	modules: [...string]
-	sysctls: {[string]: number | string}
+	sysctls: {[string]: string | number}
 	// Swap is switched off, unless the kubelet is set to start with it.
 	swap: "off" | "keep"
 	// What a firewall must let in, as "6443/tcp" or "30000-32767/udp", with what listens there.

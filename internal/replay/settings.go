@@ -1,6 +1,10 @@
 package replay
 
-import "github.com/nodecfg/nodecfg/internal/data/tree"
+import (
+	"path"
+
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+)
 
 // Settings returns what a node runs under the spec's names, for people to read and compare.
 // Its taints are a map from key:Effect to the value.
@@ -21,6 +25,21 @@ func (n *Node) Settings() *tree.Node {
 		tree.F("taints", taints.OrNil()),
 		tree.F("kubeletExtraArgs", SingleValues(n.Kubelet.Flags).OrNil()),
 		tree.F("kubelet", n.Kubelet.Effective))
+}
+
+// HostSettings returns what a spec says of a node's machine, under the spec's names and with what is derived.
+// Its staticPods are their files' names.
+func (n *Node) HostSettings() *tree.Node {
+	pods := tree.NewList(nil)
+	for _, pod := range n.StaticPods {
+		pods.Origin = pod.Origin
+		pods.Items = append(pods.Items, tree.NewString(path.Base(pod.Path), pod.Origin))
+	}
+	return tree.NewMap(n.Anchor,
+		tree.F("machine", n.Hardware),
+		tree.F("host", n.Host),
+		tree.F("containerd", n.Containerd),
+		tree.F("staticPods", pods.OrNil()))
 }
 
 var specNames = map[string]string{

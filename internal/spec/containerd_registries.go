@@ -90,7 +90,7 @@ func (l *layers) readCertificate(entry *tree.Node) []byte {
 	if entry == nil {
 		return nil
 	}
-	file := l.readOnce(entry)
+	file := l.read(entry)
 	if file == nil {
 		return nil
 	}

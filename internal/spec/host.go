@@ -85,7 +85,8 @@ func (l *layers) packageMode(host *tree.Node) *tree.Node {
 	mode, distribution := host.Get("packages"), host.Get("distribution")
 	switch {
 	case mode.Str() == "install" && distribution == nil:
-		l.found.Add(diag.Errorf("missing-field", "`packages: install` needs `distribution`, to choose the repositories").
+		l.found.Add(diag.Errorf("missing-field",
+			"`packages: install` needs `distribution`, to choose the repositories").
 			At(mode).Helpf("add it, as in `distribution: debian-13`"))
 	case mode == nil && distribution == nil:
 		return tree.NewString("preinstalled", tree.Default("the default without a distribution"))

@@ -9,27 +9,18 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
-	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
-
-// readOnce reads a file for all the machines that inherit its entry. It returns nil if it has reported a finding.
-func (l *layers) readOnce(entry *tree.Node) *cluster.File {
-	file, known := l.files[entry.Origin]
-	if !known {
-		file = l.read(entry)
-		l.files[entry.Origin] = file
-	}
-	return file
-}
 
 // hostFiles reads the files of host.files, in order of their paths on the machine.
 func (l *layers) hostFiles(entries *tree.Node) (files []cluster.File) {
 	for place, entry := range entries.Sorted().All() {
 		if fault, help := misplaced(place); fault != "" {
-			l.found.Add(diag.Errorf("host-file-misplaced", "%s %s", quoted(place), fault).AtKey(entry).Helpf("%s", help))
-		} else if file := l.readOnce(entry); file != nil {
+			l.found.Add(diag.Errorf("host-file-misplaced", "%s %s", quoted(place), fault).
+				AtKey(entry).Helpf("%s", help))
+		} else if file := l.read(entry); file != nil {
 			files = l.place(files, *file, place)
 		}
 	}
@@ -110,14 +101,14 @@ func (l *layers) staticPods(m *cluster.Machine, folder *tree.Node, others []clus
 		add(l.kubeVIP())
 	}
 	for _, entry := range m.StaticPodEntries.List() {
-		file := l.readOnce(entry)
+		file := l.read(entry)
 		if file == nil {
 			continue
 		}
 		// The kubelet reads every file in the folder, whatever its name ends in.
 		if file.Documents == nil {
 			var found diag.List
-			file.Documents, found = load.Documents(source.Resolve(entry.Origin.File, entry.Text), file.Data, load.Kubernetes)
+			file.Documents, found = load.YAML(named.Location(entry), file.Data, load.Kubernetes)
 			l.found.Add(found...)
 		}
 		add(*file)

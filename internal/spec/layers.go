@@ -20,7 +20,6 @@ type layers struct {
 	starts  map[start]cluster.Machine
 	windows map[windowsKey]windowsSettings
 	hosts   map[hostKey]resolvedHost
-	files   map[*tree.Origin]*cluster.File
 
 	containerds map[containerdKey]resolvedContainerd
 }
@@ -34,7 +33,7 @@ func newLayers(r *resolver, root *tree.Node) *layers {
 	l := &layers{
 		resolver: r, root: root,
 		starts: map[start]cluster.Machine{}, windows: map[windowsKey]windowsSettings{},
-		hosts: map[hostKey]resolvedHost{}, files: map[*tree.Origin]*cluster.File{},
+		hosts:       map[hostKey]resolvedHost{},
 		containerds: map[containerdKey]resolvedContainerd{},
 	}
 	l.gates = &cluster.Kubelet{Wanted: tree.NewMap(nil, tree.F("featureGates", root.Get("featureGates").OrNil()))}

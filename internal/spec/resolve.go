@@ -100,17 +100,24 @@ func (r *resolver) targets(list *tree.Node) []cluster.Target {
 	for _, name := range list.Strings() {
 		targets = append(targets, cluster.Target(name))
 	}
-	switch {
-	case list.Len() == 0:
+	if list.Len() == 0 {
 		r.found.Add(diag.Errorf("target-missing", "with no targets there is nothing to build").At(list).
 			Helpf("name some of `kubeadm`, `powershell`, `kind` and `helm`, or remove the key for all four"))
-	case len(targets) == list.Len() &&
-		slices.Contains(targets, cluster.PowerShell) && !slices.Contains(targets, cluster.Kubeadm):
-		r.found.Add(diag.Errorf("target-missing",
-			"the `powershell` target needs `kubeadm`, whose join file Join.ps1 runs").
-			At(list.Items[slices.Index(targets, cluster.PowerShell)]).Helpf("add `kubeadm` to the list"))
+	}
+	for i, target := range targets {
+		why := needsKubeadm[target]
+		if why != "" && len(targets) == list.Len() && !slices.Contains(targets, cluster.Kubeadm) {
+			r.found.Add(diag.Errorf("target-missing", "the `%s` target needs `kubeadm`, %s", target, why).
+				At(list.Items[i]).Helpf("add `kubeadm` to the list"))
+		}
 	}
 	return targets
+}
+
+// needsKubeadm holds the targets that build on the machines' folders, each with the reason.
+var needsKubeadm = map[cluster.Target]string{
+	cluster.PowerShell: "whose join file Join.ps1 runs",
+	cluster.CloudInit:  "whose folders the user data holds",
 }
 
 func (r *resolver) pools(root *tree.Node) {

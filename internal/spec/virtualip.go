@@ -18,7 +18,8 @@ func (r *resolver) kubeVIP() cluster.File {
 	written := r.c.VirtualIP
 	at := tree.Derived("kube-vip, for the virtual IP", written.Origin)
 	pod := hostTables().Get("kubeVIP").At(at)
-	image := cmp.Or(written.Get("image"), tree.MustJSON(shape.Lookup("#VirtualIP").Field("image").Attributes["default"], at))
+	usualImage := tree.MustJSON(shape.Lookup("#VirtualIP").Field("image").Attributes["default"], at)
+	image := cmp.Or(written.Get("image"), usualImage)
 
 	env := slices.Clone(pod.Get("spec", "containers", "0", "env").Items)
 	set := func(name string, value *tree.Node) {

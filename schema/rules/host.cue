@@ -18,6 +18,13 @@ rules: "host-file-misplaced": {
 	summary:   "A file of `host.files` or a static pod has no plain absolute path, or one that nodecfg or kubeadm writes."
 }
 
+rules: "user-data-too-large": {
+	scope:    "builtin"
+	severity: "warning"
+	summary:  "A machine's cloud-init user data is larger than AWS takes."
+	upstream: "https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/user-data.html"
+}
+
 rules: "host-module-invalid": {
 	scope:     "host"
 	severity:  "error"

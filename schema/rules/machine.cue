@@ -77,11 +77,11 @@ rules: "memory-reservation-leaves-nothing": {
 	severity: "error"
 	summary:  "The memory in `systemReserved` and `kubeReserved`, with the hard eviction threshold, is all that the machine has, or more."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/cm/node_container_manager_linux.go"
-	needs: memory:   "machine.memory | quantity"
+	needs: memory: "machine.memory | quantity"
 	wants: {
-		eviction: "kubelet.evictionHard | threshold"
+		eviction:       "kubelet.evictionHard | threshold"
 		systemReserved: "kubelet.systemReserved.memory | quantity"
-		kubeReserved: "kubelet.kubeReserved.memory | quantity"
+		kubeReserved:   "kubelet.kubeReserved.memory | quantity"
 	}
 	let parts = list.Sort([
 		for name in ["systemReserved", "kubeReserved"] if got[name] != _|_ if got[name].ok {at: [name], value: got[name].value},

@@ -50,7 +50,7 @@ rules: "audit-log-misplaced": {
 rules: "target-missing": {
 	scope:    "builtin"
 	severity: "error"
-	summary:  "`targets` is empty, or has `powershell` without `kubeadm`."
+	summary:  "`targets` is empty, or lacks `kubeadm` although another target needs it."
 }
 
 rules: "raw-form": {

@@ -98,7 +98,11 @@ func (p policy) view(node *replay.Node) *tree.Node {
 		tree.F("kubelet", node.Kubelet.Effective),
 		tree.F("flags", cmp.Or(replay.SingleValues(node.Kubelet.Flags), tree.NewMap(nil))),
 		tree.F("labels", cmp.Or(node.Labels, tree.NewMap(nil))),
-		tree.F("taints", cmp.Or(node.Taints, tree.NewList(nil))))
+		tree.F("taints", cmp.Or(node.Taints, tree.NewList(nil))),
+		tree.F("staticPods", tree.NewList(nil)))
+	for name, section := range node.HostSettings().All() {
+		view = view.With(name, section)
+	}
 	return view.Rewrite(func(key string, value *tree.Node) *tree.Node {
 		if !strings.Contains(p.Text, key) {
 			return nil

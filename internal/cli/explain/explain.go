@@ -86,7 +86,14 @@ func isBlank(value *tree.Node) bool {
 
 // explainAbsent answers for a field that exists but has no value, and refuses any other.
 func (m *Machine) explainAbsent(field string, everything []Setting) error {
-	names := []string{"address", "labels", "taints", "kubeletExtraArgs"}
+	names := []string{"address", "labels", "taints", "kubeletExtraArgs", "staticPods", "containerd"}
+	for section, definition := range map[string]string{"host": "#Host", "machine": "#Hardware"} {
+		names = append(names, section)
+		for _, name := range shape.Lookup(definition).FieldNames() {
+			names = append(names, section+"."+name)
+		}
+	}
+	slices.Sort(names)
 	if m.OS == string(kube.Windows) {
 		names = append(names, "windows")
 	}

@@ -12,7 +12,11 @@ import (
 // settingsOf lists a node's settings under the spec's names. machine is what the spec wants for it.
 func settingsOf(c *replay.Cluster, node *replay.Node, machine *cluster.Machine) []Setting {
 	wanted, sections := machine.Kubelet.Wanted, node.Settings().With("windows", machine.Windows.OrNil())
+	for name, section := range node.HostSettings().All() {
+		sections = sections.With(name, section.OrNil())
+	}
 	if node.Role == replay.ControlPlane {
+		sections = sections.With("virtualIP", c.VirtualIP)
 		for name, flags := range c.ComponentFlags().All() {
 			sections = sections.With(name, flags)
 		}

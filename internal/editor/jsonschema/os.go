@@ -33,6 +33,9 @@ func (g generator) osLimits() []*schema {
 		layer := g.define("WindowsLimits", view{}, refuse(groups[when]))
 		limits = append(limits, g.under(when, g.define("WindowsLayers", view{}, onWindows(layer))))
 	}
+	linux := unset("This sets up Linux nodes: remove it here, or move it under os.linux.")
+	layers := onWindows(new(schema).constrain("host", linux).constrain("staticPods", linux))
+	limits = append(limits, g.under(condition{}, g.define("WindowsLayers", view{}, layers)))
 	return []*schema{{If: ignores("linux-only-setting"), Else: &schema{AllOf: limits}}, windowsOnly()}
 }
 

@@ -22,6 +22,7 @@ const (
 	PowerShell Target = "powershell"
 	Kind       Target = "kind"
 	Helm       Target = "helm"
+	CloudInit  Target = "cloud-init"
 )
 
 // ControlPlanePool is the name of the pool that holds the control planes.
