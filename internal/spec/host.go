@@ -43,7 +43,7 @@ func (l *layers) resolveHost(m *cluster.Machine) {
 		if m.Host.Is(tree.Map) {
 			resolved.host = l.deriveHost(m, kubelet.Effective, ipv6)
 		}
-		resolved.files = l.hostFiles(m.Host.Get("files"))
+		resolved.files = l.hostFiles(m)
 		resolved.staticPods = l.staticPods(m, kubelet.Effective.Get("staticPodPath"), resolved.files)
 		l.hosts[key] = resolved
 	}

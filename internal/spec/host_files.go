@@ -10,17 +10,23 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 // hostFiles reads the files of host.files, in order of their paths on the machine.
-func (l *layers) hostFiles(entries *tree.Node) (files []cluster.File) {
-	for place, entry := range entries.Sorted().All() {
+func (l *layers) hostFiles(m *cluster.Machine) (files []cluster.File) {
+	generated := slices.Clone(m.Certificates)
+	for name, registry := range m.Containerd.Get("registries").All() {
+		place := path.Join(containerd.CertsFolder(kube.Linux), containerd.HostsFolder(name), containerd.HostsFile)
+		generated = append(generated, cluster.File{Path: place, Origin: registry.Origin})
+	}
+	for place, entry := range m.Host.Get("files").Sorted().All() {
 		if fault, help := misplaced(place); fault != "" {
 			l.found.Add(diag.Errorf("host-file-misplaced", "%s %s", quoted(place), fault).
 				AtKey(entry).Helpf("%s", help))
-		} else if file := l.read(entry); file != nil {
+		} else if file := l.read(entry); file != nil && !l.collides(generated, place, entry.Origin) {
 			files = l.place(files, *file, place)
 		}
 	}
