@@ -6,6 +6,7 @@
 package compiler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Options struct {
 	Kubernetes string
 	// OS, if set, is where hand-written files run: "linux" or "windows".
 	OS string
+	// Containerd, if set, is the version that reads a hand-written config.toml or hosts.toml.
+	Containerd string
 }
 
 // Result is the outcome of [Build] or [Check].
@@ -130,7 +133,8 @@ func Check(path string, options Options) (*Result, error) {
 
 func (o Options) request(path string) (build.Request, error) {
 	request := build.Request{Path: path, Files: source.Disk{}, Environment: o.Environment}
-	return request, request.SetPlatform(o.Kubernetes, o.OS)
+	err := cmp.Or(request.SetPlatform(o.Kubernetes, o.OS), request.SetContainerd(o.Containerd))
+	return request, err
 }
 
 func newResult(files source.FS, compiled ...*build.Result) *Result {

@@ -4,6 +4,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -23,6 +24,7 @@ type reader struct {
 
 // readers is asked in order, and the first verdict counts.
 var readers = []reader{
+	{containerd.Marks, check.Containerd},
 	{manifest.Marks, check.Manifest},
 }
 

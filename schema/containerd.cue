@@ -81,7 +81,7 @@ containerdMoves: [
 	{since: 200, from: "$cri.*", to: "$runtime.*", keep: true},
 	{
 		since: 200, from: "$runtime.containerd.runtimes.*.sandbox_mode", to: "$runtime.containerd.runtimes.*.sandboxer"
-		keep: true
+		keep:  true
 	},
 	{since: 201, from: "$runtime.cni.bin_dir", to: "$runtime.cni.bin_dirs", list: true, retired: true, manual: true},
 	{since: 200, from: "$cgroups1", to: "$cgroups2"},

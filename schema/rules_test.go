@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	fixtureName = regexp.MustCompile(`^([a-z0-9-]+)/(bad|good)(-[^/]+)?\.(yaml|json|cue)$`)
+	fixtureName = regexp.MustCompile(`^([a-z0-9-]+)/(bad|good)(-[^/]+)?\.(yaml|json|cue|toml)$`)
 	marker      = regexp.MustCompile(`(?:#|//) <-\s*(?:(error|warning|note)\b:?)?\s*(.*)$`)
 )
 
@@ -125,6 +125,8 @@ func options(firstLine string) (o compiler.Options) {
 			switch word {
 			case "--kubernetes":
 				o.Kubernetes = words[i+1]
+			case "--containerd":
+				o.Containerd = words[i+1]
 			case "--os":
 				o.OS = words[i+1]
 			}

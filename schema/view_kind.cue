@@ -56,11 +56,14 @@ package schema
 		// Present if an earlier node has the same two paths. It says whether a control plane has them.
 		sharedWith?: controlPlane: bool
 	}]
+	// plugins has the tables that name no plugin of any containerd.
 	containerdPatches?: [...{at: string, syntax: "TOML" | "JSON", problem?: string, version?: string, plugins?: {[string]: string}}]
-	// Each key of the TOML patches that apply. table holds the names that lead to it, and items a list's entries.
-	containerdSettings?: [...{at: string, table: [...string], key: string, type: "table" | "list" | "string" | "boolean" | "number", items?: [...string]}]
+	// The keys of the TOML patches whose value is not of the type `want`, and those that no containerd knows. among has
+	// the keys of such a one's table, and unquoted says that it looks like the end of a host name.
+	containerdKeys?: [...{at: string, key: string, want?: string, topLevel?: bool, among?: [...string], unquoted?: bool}]
+	disabledPlugins?: [...{at: string}]
 	// What the patches set in containerd's CRI plugin.
-	cri: {configPath?: string, inlineRegistries?: [...{at: string, table: string}], defaultRuntime?: string, runtimes: [...string]}
+	cri: {configPath?: string, systemdCgroup?: string, inlineRegistries?: [...{at: string, table: string}], defaultRuntime?: string, runtimes: [...string]}
 }
 
 #KindPatchFacts: {

@@ -16,7 +16,7 @@ const stdinName = "<stdin>"
 
 type checkCommand struct {
 	printer
-	kubernetes, os, environment string
+	kubernetes, containerd, os, environment string
 }
 
 func newCheck() *cobra.Command {
@@ -30,6 +30,7 @@ PATH is a file, a folder or "-"; the default is the working directory. In a fold
 nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrade.`,
 		Example: `  nodecfg check
   nodecfg check kubeadm.yaml --kubernetes 1.34.3
+  nodecfg check /etc/containerd/config.toml --containerd 2.1
   nodecfg check --os windows - < config.yaml
   nodecfg check --format sarif > nodecfg.sarif`,
 		RunE: c.run,
@@ -37,6 +38,8 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 	c.addFlags(cmd)
 	cmd.Flags().StringVar(&c.kubernetes, "kubernetes", "",
 		"the `version` of the nodes' binaries (default: the file's own)")
+	cmd.Flags().StringVar(&c.containerd, "containerd", "",
+		"the `version` of containerd that reads config.toml and hosts.toml (default: inferred)")
 	cmd.Flags().StringVar(&c.os, "os", "",
 		"the `OS` that hand-written files run on: linux or windows (default: inferred)")
 	cmd.Flags().StringVar(&c.environment, "env", "", "of a spec, check only the cluster with this `name`")
@@ -47,7 +50,7 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{}}
 	request := build.Request{Context: cmd.Context(), Files: files, Environment: c.environment}
-	if err := request.SetPlatform(c.kubernetes, c.os); err != nil {
+	if err := cmp.Or(request.SetPlatform(c.kubernetes, c.os), request.SetContainerd(c.containerd)); err != nil {
 		return err
 	}
 	if len(paths) == 0 {

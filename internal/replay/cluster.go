@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 )
 
 var kubeadmDefault = tree.Default("kubeadm's default")
@@ -36,8 +37,13 @@ func Run(setup Setup) *Cluster {
 	}
 	kubelets := newKubeletCache(c)
 	c.Nodes = make([]*Node, len(setup.Machines))
+	runtimes := map[*tree.Node]*containerd.Config{}
 	for i, machine := range setup.Machines {
+		if _, known := runtimes[machine.Containerd]; !known {
+			runtimes[machine.Containerd] = containerd.OfSpec(machine.Containerd, machine.OS)
+		}
 		c.Nodes[i] = replayNode(machine, kubelets)
+		c.Nodes[i].Runtime = runtimes[machine.Containerd]
 	}
 	return c
 }

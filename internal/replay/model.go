@@ -7,6 +7,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 )
 
 // Tool is what sets the machines up.
@@ -131,6 +132,8 @@ type Node struct {
 	Flags *tree.Node
 	// Kubelet is shared by the nodes that differ only in name, address, labels and taints.
 	Kubelet *Kubelet
+	// Runtime is what a spec's Containerd comes to, or nil. Like machines share it.
+	Runtime *containerd.Config
 }
 
 // Inits reports whether the node runs kubeadm init.

@@ -42,6 +42,14 @@ func (n *Node) HostSettings() *tree.Node {
 		tree.F("staticPods", pods.OrNil()))
 }
 
+// EffectiveContainerd returns the node's `containerd`, with containerd's defaults in its `config`.
+func (n *Node) EffectiveContainerd() *tree.Node {
+	if n.Runtime == nil {
+		return n.Containerd
+	}
+	return n.Containerd.With("config", n.Runtime.Filled())
+}
+
 var specNames = map[string]string{
 	"kube-apiserver":          "apiServer",
 	"kube-controller-manager": "controllerManager",

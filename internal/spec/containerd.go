@@ -57,7 +57,9 @@ func (l *layers) deriveContainerd(key containerdKey, origin *tree.Origin) resolv
 		tree.F("runtimes", written.Get("runtimes").OrNil()), tree.F("defaultRuntime", written.Get("defaultRuntime")))
 	if release, ok := containerd.ParseRelease(version.Str()); ok && !release.TooOld() {
 		file := containerdFile{layers: l, release: release, os: key.os}
-		resolved.settings = resolved.settings.With("config", file.derive(key, written, origin))
+		config := file.derive(key, written, origin)
+		name, _ := release.Place(containerd.Path("$cri.containerd.default_runtime_name"), nil)
+		resolved.settings = resolved.settings.With("defaultRuntime", config.Get(name...)).With("config", config)
 	}
 	return resolved
 }

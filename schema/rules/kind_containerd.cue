@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// The types of plugin in containerd 1.6 to 2.3, each followed by a plugin's own name.
-_pluginName: #"^io\.containerd\.(content|cri|differ|event|gc|grpc|http|image-verifier|internal|lease|metadata|metrics|monitor(\.task|\.container)?|mount-(handler|manager)|nri|podsandbox\.controller|runtime|sandbox\.(controller|store)|server|service|shim|snapshotter|streaming|tracing\.processor|transfer|ttrpc|warning)\.v\d+\..+$"#
-
 rules: "kind-containerd-patch-syntax": {
 	scope:    "kind"
 	severity: "error"
@@ -50,7 +47,7 @@ rules: "kind-containerd-plugin-name": {
 	upstream: "https://github.com/kubernetes-sigs/kind/blob/v0.33.0/images/base/files/etc/containerd/config.toml"
 	needs: {patches: "file.containerdPatches", stock: "file.stockImages"}
 	hits: [for i, p in got.patches if p.plugins != _|_ if (*p.version | "2") == "2"
-		for name, _ in p.plugins if name !~ _pluginName
+		for name, _ in p.plugins
 		let short = len(strings.Split(name, ".")) < 4
 		if short || got.stock {
 			at: ["patches", i, "plugins", name]
@@ -98,82 +95,14 @@ rules: "kind-containerd-runtime-missing": {
 	}]
 }
 
-// The keys of containerd 1.6 to 2.3 in version 2 of its configuration, by table and type. A table that is not here,
-// such as a runtime's options, takes any key. In a pattern, a space parts the names.
-_cri: #"^plugins io\.containerd\.grpc\.v1\.cri"#
-_tables: [{
-	match: "^$"
-	table: ["plugins", "grpc", "ttrpc", "debug", "metrics", "cgroup", "proxy_plugins", "timeouts", "stream_processors"]
-	string: ["root", "state", "temp", "plugin_dir"]
-	number: ["oom_score"]
-	"list": ["disabled_plugins", "required_plugins", "imports"]
-	any: ["version"]
-}, {
-	match: _cri + "$"
-	table: ["containerd", "cni", "registry", "image_decryption", "x509_key_pair_streaming"]
-	string: [
-		"sandbox_image", "stream_server_address", "stream_server_port", "stream_idle_timeout", "unset_seccomp_profile",
-		"image_pull_progress_timeout", "drain_exec_sync_io_timeout", "stats_retention_period",
-	]
-	number: ["selinux_category_range", "max_container_log_line_size", "max_concurrent_downloads"]
-	boolean: [
-		"device_ownership_from_security_context", "disable_apparmor", "disable_cgroup", "disable_hugetlb_controller",
-		"disable_proc_mount", "disable_tcp_service", "enable_cdi", "enable_criu", "enable_experimental_restore_via_create",
-		"enable_selinux", "enable_tls_streaming", "enable_unprivileged_icmp", "enable_unprivileged_ports",
-		"ignore_image_defined_volumes", "image_pull_with_sync_fs", "netns_mounts_under_state_dir",
-		"restrict_oom_score_adj", "systemd_cgroup", "tolerate_missing_hugetlb_controller",
-	]
-	"list": ["cdi_spec_dirs", "ignore_deprecation_warnings"]
-	any: ["stats_collect_period"]
-}, {
-	match: _cri + " containerd$"
-	table: ["runtimes", "default_runtime", "untrusted_workload_runtime"]
-	string: ["snapshotter", "default_runtime_name"]
-	boolean: ["disable_snapshot_annotations", "discard_unpacked_layers", "ignore_blockio_not_enabled_errors", "ignore_rdt_not_enabled_errors", "no_pivot"]
-}, {
-	match: _cri + " containerd runtimes [^ ]+$"
-	table: ["options"]
-	string: [
-		"runtime_type", "runtime_path", "runtime_engine", "runtime_root", "base_runtime_spec", "cni_conf_dir",
-		"snapshotter", "sandboxer", "sandbox_mode", "io_type",
-	]
-	number: ["cni_max_conf_num"]
-	boolean: ["privileged_without_host_devices", "privileged_without_host_devices_all_devices_allowed", "cgroup_writable", "disable_pause_image_pull"]
-	"list": ["pod_annotations", "container_annotations"]
-}, {
-	match: _cri + " cni$"
-	string: ["bin_dir", "conf_dir", "conf_template", "ip_pref"]
-	number: ["max_conf_num"]
-	boolean: ["setup_serially", "use_internal_loopback"]
-	"list": ["bin_dirs"]
-}, {
-	match: _cri + " registry$"
-	table: ["mirrors", "configs", "auths", "headers"]
-	string: ["config_path"]
-}, {
-	match: _cri + " registry mirrors [^ ]+$"
-	"list": ["endpoint"]
-	byHost: true
-}, {
-	match: _cri + " registry configs [^ ]+$"
-	table: ["auth", "tls"]
-	byHost: true
-}, {
-	match: _cri + " registry configs [^ ]+ tls$"
-	string: ["ca_file", "cert_file", "key_file"]
-	boolean: ["insecure_skip_verify"]
-}, {
-	match: _cri + " registry (configs [^ ]+ auth|auths [^ ]+)$"
-	string: ["username", "password", "auth", "identitytoken"]
-}]
-
 _forms: {
-	table:   "as a table, with its name in brackets"
-	string:  "in quotes"
-	number:  "as a whole number, without quotes"
-	boolean: "as `true` or `false`, without quotes"
-	"list":  "as a list, such as `[\"…\"]`"
-	any:     ""
+	table:    "as a table, with its name in brackets"
+	string:   "in quotes"
+	integer:  "as a whole number, without quotes"
+	float:    "as a number with a decimal point"
+	duration: "in quotes and with a unit, such as `\"10s\"`"
+	boolean:  "as `true` or `false`, without quotes"
+	"list":   "as a list, such as `[\"…\"]`"
 }
 
 rules: "kind-containerd-setting-invalid": {
@@ -181,29 +110,25 @@ rules: "kind-containerd-setting-invalid": {
 	severity: "error"
 	summary:  "containerd ignores a key that it does not know, and fails on a value of the wrong type. With a custom image it is a warning."
 	upstream: "https://github.com/containerd/containerd/blob/v2.3.4/internal/cri/config/config.go"
-	needs: {settings: "file.containerdSettings", stock: "file.stockImages"}
-	hits: [for i, s in got.settings for t in _tables if strings.Join(s.table, " ") =~ t.match
-		let types = {for type, _ in _forms if t[type] != _|_ for name in t[type] {(name): type}}
-
-		// containerd 2 matches keys in any case.
-		let want = *types[strings.ToLower(s.key)] | ""
-		if want != s.type && want != "any" {
-			at: ["settings", i, "at"]
-			if !got.stock {severity: "warning"}
-			if want != "" {
-				message: "containerd's `\(s.key)` takes a \(want), but this is a \(s.type); containerd would run no pod"
-				help:    "write it \(_forms[want])"
-			}
-			if want == "" {
-				message: "containerd knows no `\(s.key)` \([if len(s.table) == 0 {"outside a table"}, "in this table"][0]), so it has no effect"
-				help: [
-					if len(s.table) == 0 {"put its table's name above it, such as `[plugins.\"io.containerd.grpc.v1.cri\"]`"},
-					if t.byHost != _|_ && s.type == "table" {"put a host name that has dots in quotes, such as `\"docker.io\"`"},
-					"remove it, or move it to its table; this one takes \(strings.Join([for name, _ in types {"`\(name)`"}], ", "))",
-				][0]
-				suggest: {word: s.key, among: [for name, _ in types {name}]}
-			}
-		}]
+	needs: {keys: "file.containerdKeys", stock: "file.stockImages"}
+	hits: [for i, s in got.keys {
+		at: ["keys", i, "at"]
+		if !got.stock {severity: "warning"}
+		if s.want != _|_ {
+			message: "containerd's `\(s.key)` has a value of the wrong type; containerd would run no pod"
+			help:    "write it \(_forms[s.want])"
+		}
+		if s.want == _|_ {
+			message: "containerd knows no `\(s.key)` \([if s.topLevel {"outside a table"}, "in this table"][0]), so it has no effect"
+			help: [
+				if s.topLevel {"put its table's name above it, such as `[plugins.\"io.containerd.grpc.v1.cri\"]`"},
+				if s.unquoted {"put a host name that has dots in quotes, such as `\"docker.io\"`"},
+				if len(s.among) > 0 {"remove it, or move it to its table; this one takes `\(strings.Join(s.among, "`, `"))`"},
+				"remove it, or move it to its table",
+			][0]
+			suggest: {word: s.key, among: s.among}
+		}
+	}]
 }
 
 rules: "kind-containerd-setting-unsupported": {
@@ -211,16 +136,16 @@ rules: "kind-containerd-setting-unsupported": {
 	severity: "error"
 	summary:  "The kubelet needs containerd's CRI plugin, and that plugin takes the cgroup driver from the runtime's options."
 	upstream: "https://github.com/containerd/containerd/blob/v1.7.27/pkg/cri/config/config.go"
-	needs: settings: "file.containerdSettings"
+	each: {disabled: "file.disabledPlugins", systemd: "file.cri.systemdCgroup"}
 	hits: [
-		for i, s in got.settings if s.key == "disabled_plugins" if s.items != _|_
-		for name in s.items if name =~ #"^(cri|io\.containerd\.(grpc\.v1\.cri|cri\.v1\.(runtime|images)))$"# {
-			at: ["settings", i, "at"]
-			message: "`disabled_plugins` has `\(name)`, without which the kubelet can run no pod"
+		if got.each.disabled != _|_ for i, p in got.each.disabled
+		if p.at =~ #"^(cri|io\.containerd\.(grpc\.v1\.cri|cri\.v1\.(runtime|images)))$"# {
+			at: ["each", "disabled", i, "at"]
+			message: "`disabled_plugins` has `\(p.at)`, without which the kubelet can run no pod"
 			help:    "remove it from the list"
 		},
-		for i, s in got.settings if s.key == "systemd_cgroup" && s.at == "true" && strings.Join(s.table, " ") =~ _cri+"$" {
-			at: ["settings", i, "at"]
+		if (*got.each.systemd | "") == "true" {
+			at: ["each", "systemd"]
 			severity: "warning"
 			message:  "containerd 1 refuses `systemd_cgroup` with the runtime of kind's images, and containerd 2 ignores it"
 			help:     "remove it; kind's images use systemd's cgroups already"

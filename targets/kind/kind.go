@@ -15,6 +15,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/targets/containerd"
 	"github.com/nodecfg/nodecfg/targets/kubeadm"
 )
 
@@ -28,7 +29,7 @@ const (
 var layout = tree.Default("nodecfg's layout")
 
 // passedOn are kind's own fields that go from kindCluster to the file as they are.
-var passedOn = []string{"runtimeConfig", "containerdConfigPatches", "containerdConfigPatchesJSON6902"}
+var passedOn = []string{"runtimeConfig", "containerdConfigPatchesJSON6902"}
 
 // twin holds what the nodes of one kind cluster share.
 type twin struct {
@@ -64,6 +65,7 @@ func Emit(c *cluster.Cluster) ([]artifact.File, diag.List) {
 	for _, field := range passedOn {
 		config = config.With(field, t.own.Get(field).OrNil())
 	}
+	config = config.With("containerdConfigPatches", t.containerdPatches())
 	files := append([]artifact.File{artifact.YAML("kind.yaml", config)}, t.folders...)
 	return artifact.Under("kind", files), t.found.OrAffecting(diag.Subject{Kind: diag.Twin, Cluster: c.Name})
 }
@@ -174,6 +176,8 @@ func (t *twin) nodes() *tree.Node {
 		}
 		if i == 0 || t.pools[i-1] != pool {
 			t.folders = append(t.folders, artifact.Under(pool.Name, t.folder(pool))...)
+			certs := artifact.Under(pool.Name+"/"+certsFolder, containerd.Registries(pool.Unnamed))
+			t.folders = append(t.folders, certs...)
 		}
 	}
 	for _, mount := range t.own.Get("extraMounts").List() {
@@ -213,7 +217,7 @@ func (t *twin) node(pool *cluster.Pool, document string) *tree.Node {
 		tree.F("kubeletExtraArgs",
 			t.flags(&patches, document, "nodeRegistration/kubeletExtraArgs", "kubelet", kubeletFlags(m))),
 		tree.F("taints", t.taints(m))).OrNil()))
-	mounts := tree.NewList(layout, t.own.Get("extraMounts").List()...)
+	mounts := tree.NewList(layout, append(t.own.Get("extraMounts").List(), certsMount(pool))...)
 	if host := cluster.HostOf(kube.Linux); t.folder(pool) != nil {
 		// Docker creates a missing hostPath as an empty folder. The patches lie in a folder below it,
 		// so that kubeadm then fails instead of running without them.

@@ -103,6 +103,9 @@ func (p policy) view(node *replay.Node) *tree.Node {
 	for name, section := range node.HostSettings().All() {
 		view = view.With(name, section)
 	}
+	if strings.Contains(p.Text, "containerd") {
+		view = view.With("containerd", node.EffectiveContainerd())
+	}
 	return view.Rewrite(func(key string, value *tree.Node) *tree.Node {
 		if !strings.Contains(p.Text, key) {
 			return nil

@@ -26,6 +26,7 @@ func Check(ctx context.Context, c *replay.Cluster) diag.List {
 		func() diag.List { return checkComponents(c, shared) },
 		func() diag.List { return checkProxy(c, shared) },
 		func() diag.List { return checkHosts(c, shared) },
+		func() diag.List { return checkContainerds(c) },
 	}
 	for _, group := range Kubelets(c) {
 		tasks = append(tasks, func() diag.List { return checkKubelet(c.On(group.First), group, shared) })

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 	"github.com/nodecfg/nodecfg/internal/replay/kindreplay"
 )
 
@@ -17,7 +19,9 @@ func containerdPatchFacts(config *tree.Node, patches []kindreplay.ContainerdPatc
 		}
 		plugins := tree.NewMap(nil)
 		for name, table := range patch.Body.Get("plugins").All() {
-			plugins.Fields = append(plugins.Fields, tree.F(name, textAt(table)))
+			if !containerd.IsPlugin(name) {
+				plugins.Fields = append(plugins.Fields, tree.F(name, textAt(table)))
+			}
 		}
 		facts.add(patch.Body, kindWord("syntax", "TOML"),
 			tree.F("version", textAt(patch.Body.Get("version"))), tree.F("plugins", plugins))
@@ -47,31 +51,41 @@ func appliesToImage(patch kindreplay.ContainerdPatch) bool {
 	return version == nil || version.Str() == "2"
 }
 
-var tomlTypes = map[tree.Kind]string{
-	tree.Map: "table", tree.List: "list", tree.String: "string",
-	tree.Bool: "boolean", tree.Int: "number", tree.Float: "number",
-}
-
-// maxTableDepth is the depth of the deepest TOML table that the rules check, which is a registry's tls table.
-const maxTableDepth = 6
-
-// containerdSettings lists each key of the patches that apply.
-func containerdSettings(patches []kindreplay.ContainerdPatch) *kindFacts {
+// containerdKeyFacts lists the keys of the patches that no containerd knows, or whose value has the wrong type.
+// kind's images have had both containerd 1 and 2.
+func containerdKeyFacts(patches []kindreplay.ContainerdPatch) *kindFacts {
 	var facts kindFacts
-	var walk func(table *tree.Node, names []string)
-	walk = func(table *tree.Node, names []string) {
-		for key, value := range table.All() {
-			facts.add(value, tree.F("table", tree.NewStrings(nil, names...)),
-				kindWord("key", key), kindWord("type", tomlTypes[value.Kind]),
-				tree.F("items", tree.NewList(nil, value.List()...).OrNil()))
-			if len(names) < maxTableDepth {
-				walk(value, append(slices.Clip(names), key))
+	releases := containerd.Releases()
+	for _, patch := range patches {
+		if patch.Body == nil || !appliesToImage(patch) {
+			continue
+		}
+		body := patch.Body.With("version", tree.NewInt(2, nil))
+		newest := containerd.Run(releases[len(releases)-1], kube.Linux, body)
+		for _, wrong := range slices.Concat(newest.Mistyped, containerd.Run(releases[1], kube.Linux, body).Mistyped) {
+			facts.add(placeOnly(wrong.Value), kindWord("key", lastKey(wrong.Path)), kindWord("want", wrong.Want))
+		}
+		for _, ignored := range newest.Ignored {
+			path := ignored.Path
+			if ignored.Reason != containerd.Unknown || len(path) == 2 && path[0] == "plugins" {
+				continue
 			}
+			facts.add(placeOnly(ignored.Value), kindWord("key", lastKey(path)), kindTruth("topLevel", len(path) == 1),
+				tree.F("among", tree.NewStrings(nil, ignored.Among...)),
+				kindTruth("unquoted", ignored.Value.Is(tree.Map) && len(path) > 3 && path[len(path)-4] == "registry"))
 		}
 	}
+	return &facts
+}
+
+// disabledPlugins lists the entries of the patches' disabled_plugins.
+func disabledPlugins(patches []kindreplay.ContainerdPatch) *kindFacts {
+	var facts kindFacts
 	for _, patch := range patches {
-		if appliesToImage(patch) {
-			walk(patch.Body, nil)
+		for _, name := range patch.Body.Get("disabled_plugins").List() {
+			if appliesToImage(patch) {
+				facts.add(name)
+			}
 		}
 	}
 	return &facts
@@ -102,6 +116,7 @@ func criFacts(cri *tree.Node) *tree.Node {
 		inline.add(host.Get("tls"), kindWord("table", "configs.tls"))
 	}
 	return tree.NewMap(nil, tree.F("configPath", textAt(registry.Get("config_path"))), inline.as("inlineRegistries"),
+		tree.F("systemdCgroup", textAt(cri.Get("systemd_cgroup"))),
 		tree.F("defaultRuntime", textAt(cri.Get("containerd", "default_runtime_name"))),
 		tree.F("runtimes", tree.NewStrings(nil, cri.Get("containerd", "runtimes").Keys()...)))
 }

@@ -43,7 +43,7 @@ func (f kindFile) checkFields() diag.List {
 		ports.numbers.as("ports"), ports.addresses.as("addresses"), ports.clashes.as("portClashes"),
 		kindMounts(config).as("mounts"),
 		containerdPatchFacts(config, containerd).as("containerdPatches"),
-		containerdSettings(containerd).as("containerdSettings"),
+		containerdKeyFacts(containerd).as("containerdKeys"), disabledPlugins(containerd).as("disabledPlugins"),
 		tree.F("cri", criFacts(criSettings(config, containerd))))))
 }
 

@@ -55,7 +55,7 @@ func Explain(result *build.Result, id, field string) (*Machine, error) {
 		Settings: []Setting{}, LeftOut: []Setting{},
 	}
 	machine := lost.Machines(built.Cluster)(node)
-	everything := settingsOf(replayed, node, machine)
+	everything := settingsOf(replayed, node, machine, field)
 	for _, setting := range everything {
 		// Without a field, the many kubelet fields that are simply empty would bury the rest.
 		worthShowing := field == setting.Field || !isBlank(setting.Value) || len(setting.Overrides) > 0

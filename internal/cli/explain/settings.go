@@ -10,10 +10,14 @@ import (
 )
 
 // settingsOf lists a node's settings under the spec's names. machine is what the spec wants for it.
-func settingsOf(c *replay.Cluster, node *replay.Node, machine *cluster.Machine) []Setting {
+// containerd's many defaults are listed only if the field that was asked for is among them.
+func settingsOf(c *replay.Cluster, node *replay.Node, machine *cluster.Machine, asked string) []Setting {
 	wanted, sections := machine.Kubelet.Wanted, node.Settings().With("windows", machine.Windows.OrNil())
 	for name, section := range node.HostSettings().All() {
 		sections = sections.With(name, section.OrNil())
+	}
+	if strings.HasPrefix(asked, "containerd.config") {
+		sections = sections.With("containerd", node.EffectiveContainerd())
 	}
 	if node.Role == replay.ControlPlane {
 		sections = sections.With("virtualIP", c.VirtualIP)

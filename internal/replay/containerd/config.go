@@ -3,6 +3,7 @@ package containerd
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -15,6 +16,8 @@ type Config struct {
 	OS      kube.OS
 	// Named is the value in a spec that names the release, if any.
 	Named *tree.Node
+	// Assumed is set where nobody named the release.
+	Assumed bool
 	// Files are config.toml and its imports, in the order in which containerd reads them.
 	Files []*tree.Node
 	// Partial is set where a file that was not given may add to these, so that nothing follows from an absent key.
@@ -26,6 +29,8 @@ type Config struct {
 	Version int
 	// Hosts are the hosts.toml files.
 	Hosts []Hosts
+	// HasCerts says that a hosts.toml lies in certs.d beside a hand-written config.toml.
+	HasCerts bool
 	// Ignored and Mistyped are the written values that do not reach Effective, or a host.
 	Ignored  []Ignored
 	Mistyped []Mistyped
@@ -34,6 +39,8 @@ type Config struct {
 	dropped []dropped
 	// options holds runc's options as it reads them, by runtime.
 	options map[string]*tree.Node
+	filled  *tree.Node
+	filling sync.Once
 }
 
 // Mistyped is a value that containerd cannot decode.
@@ -248,6 +255,11 @@ func (c *Config) Get(dotted string) *tree.Node {
 
 // Filled returns Effective with the zero values too.
 func (c *Config) Filled() *tree.Node {
+	c.filling.Do(func() { c.filled = c.fill() })
+	return c.filled
+}
+
+func (c *Config) fill() *tree.Node {
 	if c.Effective == nil {
 		return nil
 	}

@@ -16,6 +16,11 @@ const anyKey = "*"
 // types describes the release's config.toml, in the notation of [upstream.ContainerdTypes].
 func (r Release) types() *tree.Node { return upstream.ContainerdTypes(r.Minor).Get("config") }
 
+// IsPlugin reports whether some release has a plugin of this full name.
+func IsPlugin(name string) bool {
+	return slices.ContainsFunc(Releases(), func(r Release) bool { return r.types().Get("plugins", name) != nil })
+}
+
 // typeAt returns the type at a path, or nil.
 func typeAt(t *tree.Node, path []string) *tree.Node {
 	for _, key := range path {

@@ -3,6 +3,8 @@ package containerd
 import (
 	"slices"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -38,7 +40,8 @@ type Ignored struct {
 	Value  *tree.Node
 	// Instead is where the release would read it, if anywhere. It may hold a *.
 	Instead []string
-	// Nearest is the key that an unknown one probably misspells.
+	// Among are the keys of an unknown key's table, and Nearest is the one that it probably misspells.
+	Among   []string
 	Nearest string
 	// Release is the first without a removed setting, or the first with one that is too new.
 	Release Release
@@ -96,7 +99,7 @@ func (c *Config) knownElsewhere(d dropped) bool {
 // has reports whether the release reads a setting that is named as in any release.
 func (r Release) has(path []string) bool {
 	placed, _ := r.Place(path, nil)
-	if last := len(placed) - 1; last > 0 && placed[last-1] == "options" {
+	if last := len(placed) - 1; last > 0 && placed[last-1] == "options" && typeAt(r.types(), placed) != nil {
 		return r.fieldOf(upstream.ContainerdTypes(r.Minor).Get("runc"), placed[last]) != ""
 	}
 	return typeAt(r.types(), placed) != nil
@@ -153,10 +156,14 @@ func (c *Config) guess(d dropped) Ignored {
 	if old, _ := Releases()[1].Place(d.Path, nil); !slices.Equal(old, d.Path) {
 		names = append(names, typeAt(Releases()[1].types(), old[:len(old)-1]).Keys()...)
 	}
-	d.Nearest = diag.Nearest(key, names)
+	slices.Sort(names)
+	d.Among = slices.Compact(names)
+	d.Nearest = diag.Nearest(key, d.Among)
 	if last == 1 && d.Path[0] == "plugins" {
 		if full := fullName(key); full != key {
 			d.Nearest = full
+		} else if levenshtein.ComputeDistance(key, d.Nearest) > 2 { // all full names are much alike
+			d.Nearest = ""
 		}
 		return d.Ignored
 	}

@@ -85,7 +85,9 @@ func (r Release) ConfigVersion() int {
 }
 
 // Supported lists the first release of each minor that containerd supports with a Kubernetes release.
-func Supported(kubernetes kube.Version) []string { return from("supportedContainerd", kubernetes).Strings() }
+func Supported(kubernetes kube.Version) []string {
+	return from("supportedContainerd", kubernetes).Strings()
+}
 
 // LinuxDefault returns the release that a Linux machine gets if its spec names none.
 func LinuxDefault(kubernetes kube.Version) string { return from("linuxContainerd", kubernetes).Str() }

@@ -41,7 +41,7 @@ func (c *Config) readOptions() {
 		}
 		options := runtime.Get("options")
 		written := options.Rewrite(func(_ string, value *tree.Node) *tree.Node {
-			if value.Origin.Written() == nil {
+			if value.Origin.Written() == nil && isZero(value) {
 				return nil
 			}
 			return value

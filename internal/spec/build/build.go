@@ -12,6 +12,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
@@ -28,6 +29,8 @@ type Request struct {
 	Kubernetes kube.Version
 	// OS, if set, is where hand-written files run.
 	OS kube.OS
+	// Containerd, if known, is the release that reads a hand-written config.toml or hosts.toml.
+	Containerd containerd.Release
 }
 
 // Ctx returns the request's context, which is never nil.
@@ -50,6 +53,19 @@ func (r *Request) SetPlatform(kubernetes, os string) error {
 		return fmt.Errorf("%q is not an OS: use linux or windows", os)
 	}
 	r.Kubernetes, r.OS = version, kube.OS(os)
+	return nil
+}
+
+// SetContainerd reads a release of containerd as a user gives it. It may be empty.
+func (r *Request) SetContainerd(text string) error {
+	release, ok := containerd.ParseRelease(text)
+	switch {
+	case text != "" && !ok:
+		return fmt.Errorf("%q is not a containerd version, such as 2.1.9 or 1.7", text)
+	case ok && release.TooOld():
+		return fmt.Errorf("containerd %s is too old: a kubelet from 1.26 on needs 1.6 or later", release)
+	}
+	r.Containerd = release
 	return nil
 }
 

@@ -1,0 +1,68 @@
+package containerd
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"strconv"
+
+	oldtoml "github.com/pelletier/go-toml"
+
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+)
+
+var (
+	bareReturn = regexp.MustCompile(`\r[^\n]`)
+	oldPlace   = regexp.MustCompile(`(?s)^\((\d+), (\d+)\): (.*)`)
+)
+
+// checkSaved reports a file that nodecfg can read, but the release cannot.
+func (r Release) checkSaved(f file) diag.List {
+	refuse := func(message, help string) diag.List {
+		return diag.List{diag.Errorf("file-encoding", "%s", message).InFile(f.Name).Helpf("%s", help)}
+	}
+	switch {
+	case bytes.IndexByte(f.Data, 0) >= 0:
+		return refuse("containerd cannot read a file in UTF-16",
+			"save it as UTF-8; in Windows PowerShell, write it with `Out-File -Encoding ascii`")
+	case r.Minor >= version3 && bytes.HasPrefix(f.Data, []byte("\uFEFF")):
+		return refuse("containerd 2 cannot read a file that starts with a byte order mark", "save it as UTF-8 without one")
+	case r.Minor >= version3 && bareReturn.Match(f.Data):
+		return refuse("containerd 2 cannot read lines that end in a bare carriage return", "save it with LF line ends")
+	case r.Minor >= version3:
+		return nil
+	}
+	problem, at := ParseAsOld(string(load.Text(f.Data)))
+	if problem == "" {
+		return nil
+	}
+	return diag.List{diag.Errorf("syntax", "containerd 1 cannot read this TOML: %s", problem).
+		AtOrigin(&tree.Origin{File: f.Name, Value: at}).
+		Helpf("keep to TOML 1.0: an inline table has one line and no trailing comma, and `\\e` and `\\x` are no escapes")}
+}
+
+// ParseAsOld returns the complaint of the TOML parser that containerd 1 and kind use, or "", and its place.
+func ParseAsOld(text string) (problem string, at tree.Span) {
+	at = tree.Span{Line: 1, Column: 1}
+	err := func() (err error) {
+		defer func() {
+			if recover() != nil { // it panics on some broken input
+				err = errors.New("it cannot be parsed")
+			}
+		}()
+		_, err = oldtoml.Load(text)
+		return err
+	}()
+	if err == nil {
+		return "", at
+	}
+	match := oldPlace.FindStringSubmatch(err.Error())
+	if match == nil {
+		return err.Error(), at
+	}
+	line, _ := strconv.ParseInt(match[1], 10, 32)
+	column, _ := strconv.ParseInt(match[2], 10, 32)
+	return match[3], tree.Span{Line: int32(line), Column: int32(column)}
+}
