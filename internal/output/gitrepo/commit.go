@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ type committer struct {
 }
 
 // Commit builds out into dir and commits nodecfg's own files, ignored by git or not, and nothing else. For a branch
-// other than the current one, it writes nothing to dir. With findings, it changes nothing.
+// other than the current one, it writes nothing to dir. With an error among the findings, it changes nothing.
 //
 // A *ManualError means that only git can make this commit. The git directory is then unchanged, but dir has been built
 // if the commit was meant for the current branch.
@@ -101,7 +100,7 @@ func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
 		return nil, err
 	}
 	if c.onHead {
-		if findings, err = c.write(out); err != nil || len(findings) > 0 {
+		if findings, err = c.write(out); err != nil || findings.HasErrors() {
 			return findings, err
 		}
 	}
@@ -121,7 +120,7 @@ func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
 		}
 		return plan.Findings, nil
 	}
-	return nil, c.commit(tree, out, plan)
+	return findings, c.commit(tree, out, plan)
 }
 
 func (c *committer) write(out outdir.Output) (diag.List, error) {
@@ -352,12 +351,7 @@ func (c *committer) publish(objects *pack, index []byte, tip plumbing.Hash, subj
 		}
 		renames = append(renames, [2]string{c.locks.temporary("ref"), c.refFile(c.target.name)})
 	}
-	for _, rename := range renames {
-		if err := os.Rename(rename[0], rename[1]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.locks.rename(renames)
 }
 
 func (c *committer) log(tip plumbing.Hash, subject string) error {

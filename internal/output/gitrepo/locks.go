@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,6 +28,10 @@ type locks struct {
 	held []string
 	// temporaries have fixed names, so that each build also clears away those of a killed one.
 	temporaries []string
+
+	// mutex keeps a signal from removing the locks while one is being taken, or the commit is being put in place.
+	mutex        sync.Mutex
+	stopWatching func()
 }
 
 func (r *repository) lock() (*locks, error) {
@@ -40,6 +45,7 @@ func (r *repository) lock() (*locks, error) {
 	if err := l.own.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", l.own.Path(), err)
 	}
+	l.stopWatching = l.releaseOnSignal()
 	return l, nil
 }
 
@@ -54,11 +60,7 @@ func (l *locks) take(file string) error {
 		return err
 	}
 	for start := time.Now(); ; time.Sleep(pause) {
-		err := l.create(name)
-		switch {
-		case err == nil || errors.Is(err, fs.ErrExist) && source.ReadLine(name) == lockMark:
-			l.held = append(l.held, name)
-			return nil
+		switch err := l.try(name); {
 		case !errors.Is(err, fs.ErrExist):
 			return err
 		case time.Since(start) > patience:
@@ -66,6 +68,17 @@ func (l *locks) take(file string) error {
 				"try again when it is done, or delete the file if no git is running", name)
 		}
 	}
+}
+
+func (l *locks) try(name string) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	err := l.create(name)
+	if err == nil || errors.Is(err, fs.ErrExist) && source.ReadLine(name) == lockMark {
+		l.held = append(l.held, name)
+		return nil
+	}
+	return err
 }
 
 // create makes a lock file as a hard link to a file that holds lockMark, so that the lock is never seen empty.
@@ -92,9 +105,30 @@ func (l *locks) create(name string) error {
 
 func (l *locks) temporary(name string) string { return filepath.Join(l.dir, name+".tmp") }
 
-func (l *locks) release() {
+// rename moves files into place. A signal comes either before all of them or after.
+func (l *locks) rename(pairs [][2]string) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, pair := range pairs {
+		if err := os.Rename(pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// remove needs the mutex. It forgets the locks, since git may take them again at once.
+func (l *locks) remove() {
 	for _, name := range slices.Concat(l.held, l.temporaries) {
 		_ = os.Remove(name)
 	}
+	l.held = nil
+}
+
+func (l *locks) release() {
+	l.mutex.Lock()
+	l.remove()
+	l.mutex.Unlock()
+	l.stopWatching()
 	_ = l.own.Close()
 }

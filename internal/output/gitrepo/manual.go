@@ -34,7 +34,7 @@ func (c *committer) handOver(out outdir.Output, reason unfaithful) (diag.List, e
 	if !c.onHead && source.ReadLine(c.refFile(headRef)) != symbolicPrefix+branchPrefix+c.options.Branch {
 		return nil, &ManualError{string(reason), c.branchCommands()}
 	}
-	if findings, err := c.write(out); err != nil || len(findings) > 0 {
+	if findings, err := c.write(out); err != nil || findings.HasErrors() {
 		return findings, err
 	}
 	subject, _, _ := strings.Cut(describe(c.result.Written, out.Files), "\n")
