@@ -89,3 +89,9 @@ rules: "rule-failed": {
 	severity: "warning"
 	summary:  "One of nodecfg's rules could not be evaluated on this input."
 }
+
+rules: "trailing-line-break": {
+	scope:    "builtin"
+	severity: "warning"
+	summary:  "A flag, a name or a path ends in a line break, as YAML's `>` and `|` leave one. For a path it is an error."
+}

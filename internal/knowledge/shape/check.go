@@ -44,13 +44,17 @@ type checker struct {
 	found diag.List
 	// parents are the structs around the value at hand, for telling where a misplaced field belongs.
 	parents []*Type
+	// fields are the names of the fields that lead to it.
+	fields []string
 }
 
 func (c *checker) check(t *Type, value *tree.Node) *tree.Node {
-	if !value.IsSet() || t.Kind == Any {
-		return value
-	}
 	switch {
+	case !value.IsSet():
+		return value
+	case t.Kind == Any:
+		c.lineBreaksBelow(value)
+		return value
 	case t.Kind == Union:
 		return c.union(t, value)
 	case t.Kind == Struct && value.Kind == tree.Map:
@@ -125,6 +129,8 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 		if entry.Kind == tree.Null && !c.KeepNull || !c.available(field, entry) {
 			return nil
 		}
+		c.fields = append(c.fields, key)
+		defer func() { c.fields = c.fields[:len(c.fields)-1] }()
 		return c.check(field.Type, entry)
 	})
 	// Mark the field that a misspelt key stands for as unknown, so that it is not also reported as missing.

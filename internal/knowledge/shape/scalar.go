@@ -106,7 +106,7 @@ func (c *checker) scalar(t *Type, value *tree.Node) *tree.Node {
 			return c.reject(value, finding.At(value).Helpf("use a number from %.0f to %.0f", t.Min, t.Max))
 		}
 	}
-	return c.format(t, converted)
+	return c.lineBreak(c.format(t, converted), true)
 }
 
 // convert returns the value as a scalar of type t, or nil if this dialect would refuse it.
