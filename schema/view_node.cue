@@ -41,6 +41,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// The parts of nodeRegistration.taints. A missing key or effect is empty.
 	taintKeys?: [...string]
 	taintValues?: [...string]
+	// Only the effects that are not valid.
 	taintEffects?: [...string]
 	// As "key:Effect": those given twice, and those that --register-with-taints replaces.
 	repeatedTaints?: [...string]

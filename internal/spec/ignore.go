@@ -11,27 +11,46 @@ import (
 )
 
 // ignores is a cluster's `ignore` list.
-type ignores []*tree.Node
+type ignores struct {
+	entries []*tree.Node
+	// first has the position of the first entry for each rule and path.
+	first map[ignored]int
+}
 
-func readIgnores(root *tree.Node) ignores { return root.Get("ignore").List() }
+type ignored struct{ rule, path string }
 
-// match returns the entry that accepts a finding, or nil.
+func readIgnores(root *tree.Node) ignores { return newIgnores(root.Get("ignore").List()) }
+
+func newIgnores(entries []*tree.Node) ignores {
+	list := ignores{entries, map[ignored]int{}}
+	for i, entry := range slices.Backward(entries) {
+		list.first[ignored{entry.Get("rule").Str(), entry.Get("path").Str()}] = i
+	}
+	return list
+}
+
+// match returns the first entry that accepts a finding, or nil.
 func (list ignores) match(finding diag.Diagnostic) *tree.Node {
-	for _, entry := range list {
-		if entry.Get("rule").Str() != finding.Rule {
-			continue
-		}
-		// An inherited entry also covers the same place in an environment.
-		prefix, inherited := entry.Get("path").Str(), finding.Path
-		if parts := strings.SplitN(finding.Path, ".", 3); len(parts) == 3 && parts[0] == "environments" {
-			inherited = parts[2]
-		}
-		inScope := hasPathPrefix(finding.Path, prefix) || hasPathPrefix(inherited, prefix)
-		if rule := rules.Lookup(finding.Rule); rule != nil && !rule.Mandatory && inScope {
-			return entry
+	paths := []string{finding.Path}
+	// An inherited entry also covers the same place in an environment.
+	if parts := strings.SplitN(finding.Path, ".", 3); len(parts) == 3 && parts[0] == "environments" {
+		paths = append(paths, parts[2])
+	}
+	first := len(list.entries)
+	for _, path := range paths {
+		for end := len(path); end >= 0; end = max(strings.LastIndexAny(path[:end], ".["), min(end-1, 0)) {
+			if i, listed := list.first[ignored{finding.Rule, path[:end]}]; listed {
+				first = min(first, i)
+			}
 		}
 	}
-	return nil
+	if first == len(list.entries) {
+		return nil
+	}
+	if rule := rules.Lookup(finding.Rule); rule == nil || rule.Mandatory {
+		return nil
+	}
+	return list.entries[first]
 }
 
 func (list ignores) covers(finding diag.Diagnostic) bool { return list.match(finding) != nil }
@@ -59,14 +78,14 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 			kept.Add(finding)
 		}
 	}
-	var all ignores
+	var all []*tree.Node
 	for _, c := range s.Clusters {
 		list := readIgnores(c.Spec)
 		keep(list, s.ClusterFindings[c])
 		keep(list, later[c])
-		all = append(all, list...)
+		all = append(all, list.entries...)
 	}
-	keep(all, s.Findings)
+	keep(newIgnores(all), s.Findings)
 	// After an error some checks have not run, so an unused entry may yet be needed.
 	complete := !s.Partial && !kept.HasErrors()
 	for _, entry := range all {
@@ -88,14 +107,15 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 	return oncePerAnchor(oncePerCause(kept.Merged()))
 }
 
-// oncePerCause drops findings that only repeat another one: `setting-lost` where another error gives the reason,
-// and anything inside a raw form, which must be removed as a whole. A secret inside a raw form is still reported,
-// because it must also be replaced.
+// oncePerCause drops findings that only repeat another one: a lost setting or a line break where another error says
+// more, and anything inside a raw form, which must be removed as a whole. A secret inside a raw form is still
+// reported, because it must also be replaced.
 func oncePerCause(found diag.List) diag.List {
+	isSymptom := func(d diag.Diagnostic) bool { return d.Rule == "setting-lost" || d.Rule == "trailing-line-break" }
 	explained := map[string]bool{}
 	raw := map[string]bool{}
 	for _, finding := range found {
-		if finding.Severity == diag.Error && finding.Rule != "setting-lost" {
+		if finding.Severity == diag.Error && !isSymptom(finding) {
 			explained[finding.File+" "+finding.Path] = true
 		}
 		if finding.Rule == "raw-form" {
@@ -112,7 +132,7 @@ func oncePerCause(found diag.List) diag.List {
 	}
 	return slices.DeleteFunc(found, func(d diag.Diagnostic) bool {
 		place := d.File + " " + d.Path
-		if d.Rule == "setting-lost" && explained[place] {
+		if isSymptom(d) && explained[place] {
 			return true
 		}
 		return d.Rule != "raw-form" && d.Rule != "secret-in-spec" && withinRaw(place)

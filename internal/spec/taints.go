@@ -25,25 +25,33 @@ func (l *layers) taints(m cluster.Machine, layer *tree.Node, own bool) *tree.Nod
 		return m.Taints
 	}
 	taints := slices.Clone(m.Taints.List())
+	byKey := map[string][]int{} // positions in taints, where a removed one leaves a nil
+	for i, taint := range taints {
+		key := taint.Get("key").Str()
+		byKey[key] = append(byKey[key], i)
+	}
 	for _, entry := range layer.Items {
 		taint, remove := l.parseTaint(entry)
 		if taint == nil {
 			continue
 		}
-		same := func(other *tree.Node) bool {
-			return tree.Equal(other.Get("key"), taint.Get("key")) &&
-				(taint.Get("effect") == nil || tree.Equal(other.Get("effect"), taint.Get("effect")))
-		}
-		switch i := slices.IndexFunc(taints, same); {
+		key, effect := taint.Get("key").Str(), taint.Get("effect")
+		same := func(i int) bool { return effect == nil || tree.Equal(taints[i].Get("effect"), effect) }
+		switch at := slices.IndexFunc(byKey[key], same); {
 		case remove:
 			unused := diag.Warningf("taint-not-removed", "`%s` removes a taint that no node inherits", entry.Text).
 				At(entry).Helpf("check its key and effect, or remove it")
-			l.uses.track(l.c, entry, i >= 0, unused)
-			taints = slices.DeleteFunc(taints, same)
-		case i >= 0:
-			taints[i] = taint.Over(taints[i])
+			l.uses.track(l.c, entry, at >= 0, unused)
+			byKey[key] = slices.DeleteFunc(byKey[key], func(i int) bool {
+				if same(i) {
+					taints[i] = nil
+				}
+				return taints[i] == nil
+			})
+		case at >= 0:
+			taints[byKey[key][at]] = taint.Over(taints[byKey[key][at]])
 		default:
-			taints = append(taints, taint)
+			byKey[key], taints = append(byKey[key], len(taints)), append(taints, taint)
 		}
 	}
 	return tree.NewList(layer.Origin, taints...)

@@ -33,7 +33,8 @@ rules: "kubelet-taint-refused-by-api": {
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/validation/validation.go"
 	needs: {taints: "kubelet.registerWithTaints | nonEmpty"}
 	let names = [for taint in got.taints {"\(*taint.key | ""):\(*taint.effect | "")"}]
-	hits: [for i, name in names if name =~ ":$" || list.Contains(names[:i], name) {
+	let places = {for i, name in names {(name): "\(i)": i}}
+	hits: [for i, name in names if name =~ ":$" || i > list.Min([for place in places[name] {place}]) {
 		at: ["taints", i]
 		if name =~ ":$" {
 			message: "`registerWithTaints` has a taint `\(strings.TrimSuffix(name, ":"))` without an `effect`; the node could not register"

@@ -242,7 +242,7 @@ rules: "taint-effect-unknown": {
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/util/taints/taints.go"
 	needs: effects: "taintEffects"
 	let known = ["NoSchedule", "PreferNoSchedule", "NoExecute"]
-	hits: [for i, effect in got.effects if !list.Contains(known, effect) {
+	hits: [for i, effect in got.effects {
 		at: ["effects", i]
 		message: [if effect == "" {"this taint has no `effect`"}, "`\(effect)` is not an `effect` of a taint"][0] + ", so the node could not be set up"
 		help: "choose `NoSchedule`, `PreferNoSchedule` or `NoExecute`"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/replay"
 )
 
@@ -16,24 +17,24 @@ func (t taint) identity() *tree.Node {
 	return tree.NewString(t.key.Str()+":"+t.effect.Str(), t.key.Origin)
 }
 
-func (t taint) same(other taint) bool {
-	return t.key.Str() != "" && t.key.Str() == other.key.Str() && t.effect.Str() == other.effect.Str()
-}
-
 func taintFacts(node *replay.Node) []tree.Field {
 	taints, flag := listedTaints(node.Taints), replay.Last(node.Flags, "register-with-taints")
 	var keys, values, effects, repeated, lost []*tree.Node
-	for i, t := range taints {
+	seen, flagged := map[string]bool{}, flaggedTaints(flag)
+	for _, t := range taints {
+		identity, hasKey := t.identity(), t.key.Str() != ""
 		keys, values = append(keys, t.key), append(values, t.value)
-		if t.effect.IsScalar() {
+		// CUE takes quadratic time over a long list, so the valid effects are left out.
+		if t.effect.IsScalar() && !slices.Contains(shape.Lookup("#Taint").Field("effect").Type.Enum, t.effect.Text) {
 			effects = append(effects, t.effect)
 		}
-		if slices.ContainsFunc(taints[:i], t.same) {
-			repeated = append(repeated, t.identity())
+		if hasKey && seen[identity.Text] {
+			repeated = append(repeated, identity)
 		}
+		seen[identity.Text] = true
 		// kubeadm taints a control plane through the API, but a worker through the register-with-taints flag.
-		if flag.IsScalar() && node.Role == replay.Worker && !slices.ContainsFunc(flaggedTaints(flag), t.same) {
-			lost = append(lost, t.identity())
+		if flag.IsScalar() && node.Role == replay.Worker && (!hasKey || !flagged[identity.Text]) {
+			lost = append(lost, identity)
 		}
 	}
 	return []tree.Field{
@@ -55,12 +56,13 @@ func listedTaints(list *tree.Node) (taints []taint) {
 	return taints
 }
 
-// flaggedTaints returns the keys and effects in "key=value:Effect,…".
-func flaggedTaints(flag *tree.Node) (taints []taint) {
-	for entry := range strings.SplitSeq(flag.Text, ",") {
+// flaggedTaints returns the identities of the taints in "key=value:Effect,…".
+func flaggedTaints(flag *tree.Node) map[string]bool {
+	taints := map[string]bool{}
+	for entry := range strings.SplitSeq(flag.Str(), ",") {
 		pair, effect, _ := strings.Cut(entry, ":")
 		key, _, _ := strings.Cut(pair, "=")
-		taints = append(taints, taint{key: text(key), effect: text(effect)})
+		taints[key+":"+effect] = true
 	}
 	return taints
 }

@@ -70,6 +70,12 @@ func Import(files []*manifest.File, version kube.Version) (*Result, error) {
 		return nil, err
 	}
 	spec := ordered(im.withoutSecrets("", im.spec))
+	seen := map[string]bool{}
+	im.notes = slices.DeleteFunc(im.notes, func(note Note) (repeated bool) {
+		line := note.String()
+		repeated, seen[line] = seen[line], true
+		return repeated
+	})
 	slices.SortStableFunc(im.notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Value.Line, b.At.Value.Line))
 	})
@@ -111,10 +117,7 @@ func (im *importer) note(at *tree.Node, setting, format string, args ...any) {
 	if place.Key.Line > 0 {
 		place.Value = place.Key
 	}
-	note := Note{&place, setting, fmt.Sprintf(format, args...)}
-	if !slices.ContainsFunc(im.notes, func(other Note) bool { return other.String() == note.String() }) {
-		im.notes = append(im.notes, note)
-	}
+	im.notes = append(im.notes, Note{&place, setting, fmt.Sprintf(format, args...)})
 }
 
 // leaveOut notes a setting that the spec lacks.

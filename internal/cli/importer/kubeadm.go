@@ -119,14 +119,23 @@ func (im *importer) gatherDocument(setup *replay.Setup, c *replay.Cluster, docum
 // attach gives each kubelet patch to the machines that name a patches directory: those whose file is in the
 // patch's folder or the one above it, or else all.
 func (im *importer) attach(patches []*tree.Node, machines []replay.Machine) {
+	var all []int
+	byFolder := map[string][]int{}
+	for i, machine := range machines {
+		folder := filepath.Dir(machine.Anchor.File)
+		all, byFolder[folder] = append(all, i), append(byFolder[folder], i)
+	}
 	for _, patch := range patches {
 		folder := filepath.Dir(patch.Origin.File)
-		near := func(m replay.Machine) bool {
-			return slices.Contains([]string{folder, filepath.Dir(folder)}, filepath.Dir(m.Anchor.File))
+		near, used := byFolder[folder], false
+		if above := filepath.Dir(folder); above != folder {
+			near = slices.Concat(near, byFolder[above])
 		}
-		anyNear, used := slices.ContainsFunc(machines, near), false
-		for i, machine := range machines {
-			if at(machine.Config, "patches.directory").Str() != "" && (near(machine) || !anyNear) {
+		if len(near) == 0 {
+			near = all
+		}
+		for _, i := range near {
+			if at(machines[i].Config, "patches.directory").Str() != "" {
 				machines[i].Patches, machines[i].PatchesUnknown, used = append(machines[i].Patches, patch), false, true
 			}
 		}

@@ -42,13 +42,15 @@ func (im *importer) fold(machines []*machine) []*pool {
 	}
 	im.set(tree.Overlay(im.spec.Get("controlPlane"), im.section(controlPlanes).OrNil()), "controlPlane")
 	im.namePools(pools)
+	var sections []tree.Field
 	for _, p := range pools {
 		section := im.section(p.machines)
 		if p.machines[0].os == kube.Windows {
 			section = section.With("os", text(string(kube.Windows)))
 		}
-		im.spec = im.spec.WithPath([]string{"pools", p.name}, section)
+		sections = append(sections, tree.F(p.name, section))
 	}
+	im.set(tree.NewMap(nil, sections...), "pools")
 	return pools
 }
 
@@ -79,11 +81,11 @@ func (im *importer) section(machines []*machine) *tree.Node {
 	if !slices.ContainsFunc(machines, func(m *machine) bool { return m.name != "" }) && len(machines) > 0 {
 		shared = machines[0].settings
 	}
-	section := cmp.Or(shared, tree.NewMap(nil))
+	var nodes []tree.Field
 	for _, m := range machines {
 		if m.name != "" {
 			settings := tree.Overlay(cmp.Or(m.identity, tree.NewMap(nil)), less(m.settings, shared))
-			section = section.WithPath([]string{"nodes", m.name}, settings)
+			nodes = append(nodes, tree.F(m.name, settings))
 			continue
 		}
 		for path := range tree.Diff(shared, m.settings, nil).Leaves() {
@@ -91,7 +93,7 @@ func (im *importer) section(machines []*machine) *tree.Node {
 				"is that of the other control planes: a spec cannot tell them apart without names")
 		}
 	}
-	return section
+	return cmp.Or(shared, tree.NewMap(nil)).With("nodes", tree.NewMap(nil, nodes...).OrNil())
 }
 
 // namePools names each pool for a label or a taint of its own, or else numbers it.

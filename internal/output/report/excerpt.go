@@ -21,25 +21,21 @@ type excerpt struct {
 	indent, carets int
 }
 
-func newExcerpt(line []byte, column, length int) excerpt {
+func newExcerpt(line []rune, column, length int) excerpt {
 	var e excerpt
 	var text strings.Builder
 	start, skipped := max(column-1, 0), 0
-	if characters := utf8.RuneCount(line); characters > window && start+min(length, lead) >= window {
+	if characters := len(line); characters > window && start+min(length, lead) >= window {
 		skipped = min(start, characters) - lead
 		text.WriteString("…")
 		e.indent++
 	}
-	for i := 0; len(line) > 0; i++ {
-		char, size := utf8.DecodeRune(line)
-		if line = line[size:]; i < skipped {
-			continue
-		}
+	for i := skipped; i < len(line); i++ {
 		if i == skipped+window {
 			text.WriteString("…")
 			break
 		}
-		shown, cells := glyph(char)
+		shown, cells := glyph(line[i])
 		text.WriteString(shown)
 		switch {
 		case i < start:

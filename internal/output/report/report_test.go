@@ -133,7 +133,7 @@ func TestExcerpt(t *testing.T) {
 		{x(100) + "y", 101, 30, excerpt{x(100) + "y", 100, 1}},
 		{"short", 900, 1, excerpt{"short", 5, 1}},
 	} {
-		if got := newExcerpt([]byte(c.line), c.column, c.width); got != c.want {
+		if got := newExcerpt([]rune(c.line), c.column, c.width); got != c.want {
 			t.Errorf("%q: got %+v, want %+v", c.line, got, c.want)
 		}
 	}

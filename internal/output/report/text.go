@@ -25,6 +25,9 @@ type textWriter struct {
 	files map[string][][]byte
 	// withheld holds the lines that have a secret. They are never quoted, since the output may go to a CI log.
 	withheld map[fileLine]bool
+	// last is the line that was quoted last. In a file of one long line, every finding quotes it.
+	last     fileLine
+	lastText []rune
 }
 
 type fileLine struct {
@@ -94,7 +97,7 @@ func location(d diag.Diagnostic) string {
 	return d.File + ":" + strconv.Itoa(d.Line) + ":" + strconv.Itoa(max(d.Column, 1))
 }
 
-func (w *textWriter) line(d diag.Diagnostic) ([]byte, bool) {
+func (w *textWriter) line(d diag.Diagnostic) ([]rune, bool) {
 	if w.Files == nil || d.File == "" || d.Line < 1 || w.withheld[fileLine{d.File, d.Line}] {
 		return nil, false
 	}
@@ -108,7 +111,10 @@ func (w *textWriter) line(d diag.Diagnostic) ([]byte, bool) {
 	if d.Line > min(len(lines), quotableLines) {
 		return nil, false
 	}
-	return lines[d.Line-1], true
+	if at := (fileLine{d.File, d.Line}); at != w.last {
+		w.last, w.lastText = at, bytes.Runes(lines[d.Line-1])
+	}
+	return w.lastText, true
 }
 
 // quotableLines bounds the memory of a file's line index.
