@@ -31,7 +31,8 @@ func newBuild() *cobra.Command {
 		Short: "Check a spec, then write its files",
 		Long: `Check a spec, then write its files. SPEC is a file or its folder; the default is the working directory.
 
-A build with an error writes nothing. A build removes its own stale files, and touches no other.`,
+A build with an error writes nothing. A build removes its own stale files, and touches no other,
+so several specs can share an output folder.`,
 		Example: `  nodecfg build
   nodecfg build clusters/prod -o rendered --env staging
   nodecfg build --check
@@ -72,7 +73,10 @@ func (b *buildCommand) run(cmd *cobra.Command, path string) error {
 	var summary string
 	if !b.fails(result.Findings) {
 		dir := cmp.Or(b.output, filepath.Join(filepath.Dir(result.Spec), "generated"))
-		output := outdir.Output{Files: result.Files(), Only: b.environment}
+		output := outdir.Output{Files: result.Files(), Only: b.environment, Specs: map[string]string{}}
+		for _, c := range result.Clusters {
+			output.Specs[c.Name] = result.Spec
+		}
 		var found diag.List
 		summary, found, err = b.deliver(result.Spec, dir, output, progress)
 		result.Findings.Add(found...)

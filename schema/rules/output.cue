@@ -22,3 +22,17 @@ rules: "unsafe-output-path": {
 	mandatory: true
 	summary:   "A link, or a line of `.nodecfg-files`, leads out of the output folder."
 }
+
+rules: "output-clash": {
+	scope:     "builtin"
+	severity:  "error"
+	mandatory: true
+	summary:   "Two specs build a cluster of the same name into one output folder."
+}
+
+rules: "output-orphaned": {
+	scope:     "builtin"
+	severity:  "note"
+	mandatory: true
+	summary:   "The output folder holds a cluster whose spec cannot be found, and the build has left it alone."
+}

@@ -152,7 +152,8 @@ func TestOnlyCommitsOneCluster(t *testing.T) {
 	staging := outdir.Output{Files: []artifact.File{generated("staging/README.md", "")}, Only: "staging"}
 	_, _, err := Commit(c.path("generated"), staging, Options{})
 	must(t, err)
-	c.want("M\tgenerated/.nodecfg-files\nA\tgenerated/staging/README.md", "diff", "--name-status", "HEAD~1")
+	c.want("M\tgenerated/.gitattributes\nM\tgenerated/.nodecfg-files\nA\tgenerated/staging/README.md",
+		"diff", "--name-status", "HEAD~1")
 	c.want("", "status", "--porcelain")
 }
 
@@ -336,8 +337,9 @@ func TestMessage(t *testing.T) {
 	c.commit("generated", "a", Options{})
 	c.want("Add pool web and nodes n1, n2, n3 in prod", "log", "-1", "--format=%s")
 	c.commit("generated", "b", Options{})
-	c.want("Update pool web and nodes n1, n2, n3, n4 in prod\n\n"+
-		"prod:\n- Update pool web\n- Add node n4\n- Update nodes n2, n3\n- Remove node n1",
+	c.want("Remove node n1 in prod; update pool web and nodes n2, n3, n4 in prod\n\n"+
+		"prod:\n- Update pool web\n- Add node n4\n- Update nodes n2, n3\n- Remove node n1\n"+
+		"- Remove from machines that stay: file files/é a",
 		"log", "-1", "--format=%B")
 
 	files := fleet(1, 5000, "a").Files
@@ -349,7 +351,7 @@ func TestMessage(t *testing.T) {
 	for _, file := range files {
 		changes.Modified = append(changes.Modified, file.Path)
 	}
-	got = describe(changes, files)
+	got = describe(changes, append(files, generated("ci/kind/kind.yaml", "")))
 	if !strings.HasPrefix(got, "Update 1 pool and 5000 nodes in ci, prod\n") ||
 		!strings.Contains(got, "4950") || len(got) > 1000 {
 		t.Errorf("message:\n%s", got)

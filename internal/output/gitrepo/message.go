@@ -77,6 +77,11 @@ func describe(changes outdir.Changes, files []artifact.File) string {
 			strings.Compare(a.name, b.name),
 		)
 	})
+	kept := map[string]bool{}
+	for _, file := range files {
+		cluster, _, _ := strings.Cut(file.Path, "/")
+		kept[cluster] = true
+	}
 	var body strings.Builder
 	for _, cluster := range clustersOf(parts) {
 		fmt.Fprintf(&body, "\n\n%s:", cluster)
@@ -90,8 +95,58 @@ func describe(changes outdir.Changes, files []artifact.File) string {
 				}
 			}
 		}
+		if names := removedFromMachines(cluster, changes.Removed, verbs); len(names) > 0 {
+			body.WriteString("\n" + wrap("- Remove from machines that stay: "+listOf("file", names)))
+		}
 	}
-	return subjectOf(parts, verbs) + body.String()
+	return subjectWithRemovals(parts, verbs, kept) + body.String()
+}
+
+// removedFromMachines names the files that leave the folder of a pool or node which itself stays.
+func removedFromMachines(cluster string, removed []string, verbs map[part]string) []string {
+	names := map[string]bool{}
+	for _, file := range removed {
+		if p, _ := partOf(file); p.cluster == cluster && p.kind != "file" && verbs[p] != "Remove" {
+			names[strings.TrimPrefix(file, outdir.MachineOf(file)+"/")] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// subjectWithRemovals puts the clusters, pools and nodes that are removed first, so that no other change hides them.
+func subjectWithRemovals(parts []part, verbs map[part]string, kept map[string]bool) string {
+	var gone, removed, rest []part
+	for _, p := range parts {
+		switch {
+		case !kept[p.cluster]:
+			gone = append(gone, p)
+		case p.kind != "file" && verbs[p] == "Remove":
+			removed = append(removed, p)
+		default:
+			rest = append(rest, p)
+		}
+	}
+	var subject string
+	switch clusters := clustersOf(gone); {
+	case len(gone) > 0:
+		if subject, rest = "Remove "+listOf("cluster", clusters), append(removed, rest...); len(subject) > lineWidth {
+			subject = fmt.Sprint("Remove ", len(clusters), " ", plural("cluster", len(clusters)))
+		}
+	case len(removed) > 0:
+		// A cluster's README changes with every machine.
+		subject, rest = subjectOf(removed, verbs), slices.DeleteFunc(rest, func(p part) bool { return p.kind == "file" })
+	default:
+		return subjectOf(parts, verbs)
+	}
+	if len(rest) > 0 {
+		others := subjectOf(rest, verbs)
+		for _, more := range []string{"; " + strings.ToLower(others[:1]) + others[1:], ", and more"} {
+			if len(subject+more) <= lineWidth {
+				return subject + more
+			}
+		}
+	}
+	return subject
 }
 
 // subjectOf returns the most detailed subject that fits on a line: with names, with counts, or with clusters only.
@@ -115,7 +170,7 @@ func subjectOf(parts []part, verbs map[part]string) string {
 			return subject
 		}
 	}
-	return plainSubject
+	return verb + " node configuration"
 }
 
 func clustersOf(parts []part) []string {

@@ -31,7 +31,11 @@ func apply(root *os.Root, s *surveyor, changes Changes, progress func(done, tota
 		}
 		return isBookkeeping(n.path)
 	})
-	opening := s.interimLedger(changes)
+	opening, total := s.interimLedger(changes), len(changes.Added)+len(changes.Modified)
+	if len(opening) > 0 { // it replaces both files, even one that was up to date
+		total += 2*len(opening) - len(closing)
+		closing = []*node{s.nodes[ManifestName], s.nodes[attributesName]}
+	}
 
 	if err := root.Mkdir(stagingName, 0o777); err != nil {
 		return err
@@ -47,7 +51,7 @@ func apply(root *os.Root, s *surveyor, changes Changes, progress func(done, tota
 		return err
 	}
 
-	w := writer{progress: progress, total: len(changes.Added) + len(changes.Modified) + len(opening)}
+	w := writer{progress: progress, total: total}
 	staged := slices.Concat(opening, arrivals, closing)
 	if err := each(len(staged), func(i int) error { return w.write(staging, strconv.Itoa(i), staged[i]) }); err != nil {
 		return err
@@ -76,7 +80,8 @@ func (s *surveyor) interimLedger(changes Changes) []*node {
 	}
 	files := [2]artifact.File{*s.nodes[ManifestName].want, *s.nodes[attributesName].want}
 	if len(s.before.paths) > 0 {
-		both := ledger{slices.Concat(s.before.paths, s.after.paths), slices.Concat(s.before.copies, s.after.copies)}
+		both := s.after
+		both.paths, both.copies = slices.Concat(s.before.paths, both.paths), slices.Concat(s.before.copies, both.copies)
 		files = both.files()
 	}
 	return []*node{{path: files[0].Path, want: &files[0]}, {path: files[1].Path, want: &files[1]}}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
@@ -20,6 +21,9 @@ type Output struct {
 	Files []artifact.File
 	// Only, if set, is the one cluster folder in scope. Other clusters keep their files and manifest lines.
 	Only string
+	// Specs maps each cluster folder in Files to the file of its spec; one build may have several. The clusters of all
+	// other specs keep their files.
+	Specs map[string]string
 }
 
 // Changes lists paths relative to the output folder, sorted, with forward slashes.
@@ -32,7 +36,8 @@ type Changes struct {
 // Count counts the changed files.
 func (c Changes) Count() int { return len(c.Added) + len(c.Modified) + len(c.Removed) }
 
-// Write brings dir up to date. With findings, it writes nothing. It waits for any other build of the same folder.
+// Write brings dir up to date. With an error among the findings, it writes nothing.
+// It waits for any other build of the same folder.
 // progress may be nil; it is called from one goroutine at a time.
 func Write(dir string, out Output, progress func(done, total int)) (Changes, diag.List, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -60,7 +65,7 @@ func Write(dir string, out Output, progress func(done, total int)) (Changes, dia
 	if err := apply(root, s, changes, progress); err != nil {
 		return Changes{}, nil, fmt.Errorf("cannot write to %s: %w", dir, err)
 	}
-	return changes, nil, nil
+	return changes, s.notes, nil
 }
 
 // Check reports what Write would change, also as stale-output findings. Line endings are not a change.
@@ -88,7 +93,7 @@ func Check(dir string, out Output) (Changes, diag.List, error) {
 		missing := diag.Errorf(ruleStale, "the output folder %q does not exist", dir)
 		return changes, diag.List{missing.InFile(s.display(ManifestName)).Helpf(helpStale)}, nil
 	}
-	return changes, append(s.findings, changes.findings()...), nil
+	return changes, slices.Concat(s.findings, changes.findings(), s.notes), nil
 }
 
 // Plan is the work that brings a Folder up to date.

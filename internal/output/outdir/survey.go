@@ -3,6 +3,7 @@ package outdir
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ type surveyor struct {
 	nodes    nodes
 	// before is the ledger that was found in the folder. after is the one that this build will write.
 	before, after ledger
+	claims        claims
+	// notes, unlike findings, stop no build.
+	notes diag.List
 
 	mutex    sync.Mutex
 	findings diag.List
@@ -29,6 +33,11 @@ type surveyor struct {
 func survey(top Folder, dir string, out Output, checking bool) (*surveyor, error) {
 	s := &surveyor{dir: dir, checking: checking, top: &node{}, nodes: make(nodes, 2*len(out.Files))}
 	s.nodes[""] = s.top
+	var err error
+	if s.claims, err = newClaims(dir, out.Specs); err != nil {
+		return nil, err
+	}
+	s.after.specs = maps.Clone(s.claims.wanted)
 	for i := range out.Files {
 		file := &out.Files[i]
 		if !isSafe(file.Path) || isBookkeeping(file.Path) || !s.addWanted(file) {
@@ -74,7 +83,7 @@ func (s *surveyor) addWanted(file *artifact.File) bool {
 
 // readLedger marks the listed paths, and carries those that are out of scope over to the next ledger.
 func (s *surveyor) readLedger(top Folder, only string) error {
-	manifest, attributes, err := readBookkeeping(top)
+	manifest, attributes, present, err := readBookkeeping(top)
 	if err != nil {
 		return err
 	}
@@ -84,20 +93,24 @@ func (s *surveyor) readLedger(top Folder, only string) error {
 		return nil // Somebody else's file of the same name; judgeOverwrite reports it.
 	}
 	s.nodes.ensure(ManifestName).replaceable = true
-	copies := map[string]bool{}
-	for _, line := range splitLines(attributes) {
-		if path, ok := strings.CutPrefix(line, copyPrefix); ok {
-			copies[path] = true
+	copies, specs := readRecords(attributes)
+	recorded := map[string]specID{}
+	for _, path := range lines {
+		cluster := clusterOf(path)
+		if _, known := recorded[cluster]; !known && cluster != "" && !isConflictMarker(path) && isSafe(path) {
+			recorded[cluster] = specs[cluster]
 		}
 	}
+	foreign := s.claim(recorded, present, only)
 	for i, path := range lines {
-		switch {
+		switch stays, isForeign := foreign[clusterOf(path)]; {
 		case path == "" || isConflictMarker(path):
 		case isBookkeeping(path):
 			s.nodes.ensure(path).line = int32(i + 1)
 		case !isSafe(path):
 			s.report(s.unsafeLine(int32(i+1), path, "which is not a path that nodecfg may touch in the output folder"))
-		case only != "" && !strings.HasPrefix(path, only+"/"):
+		case isForeign && !stays:
+		case isForeign, only != "" && clusterOf(path) != only:
 			s.after.add(path, copies[path])
 		default:
 			n := s.nodes.ensure(path)
@@ -108,9 +121,11 @@ func (s *surveyor) readLedger(top Folder, only string) error {
 	return nil
 }
 
-func readBookkeeping(top Folder) (manifest, attributes []byte, err error) {
+func readBookkeeping(top Folder) (manifest, attributes []byte, present map[string]bool, err error) {
 	entries, err := top.List()
+	present = map[string]bool{}
 	for _, entry := range entries {
+		present[entry.Name()] = true
 		switch {
 		case err != nil || !entry.Mode().IsRegular():
 		case entry.Name() == ManifestName:
@@ -119,7 +134,7 @@ func readBookkeeping(top Folder) (manifest, attributes []byte, err error) {
 			attributes, err = top.Read(entry)
 		}
 	}
-	return manifest, attributes, err
+	return manifest, attributes, present, err
 }
 
 // scanFolder sets the state of all nodes below dir, and reports whether nothing will be left in it.
