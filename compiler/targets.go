@@ -6,6 +6,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/targets/apply"
 	"github.com/nodecfg/nodecfg/targets/cloudinit"
 	"github.com/nodecfg/nodecfg/targets/containerd"
 	"github.com/nodecfg/nodecfg/targets/helm"
@@ -44,6 +45,7 @@ var targets = []target{
 	{name: cluster.Kubeadm, emit: kubeadm.Emit, read: kubeadm.Read},
 	{name: cluster.Kubeadm, emit: host.Emit},
 	{name: cluster.Kubeadm, emit: containerd.Emit},
+	{name: cluster.Kubeadm, emit: apply.Emit},
 	{name: cluster.PowerShell, emit: func(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		return powershell.Emit(c), powershell.Check(c)
 	}},

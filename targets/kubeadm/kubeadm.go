@@ -23,9 +23,11 @@ type emitter struct {
 	api *api
 	// clusterDocuments follow the InitConfiguration in every init.yaml.
 	clusterDocuments []*tree.Node
-	patches          *Patches
-	restore          artifact.File
-	hosts            map[kube.OS]host
+	// forKubelet is the part of the ClusterConfiguration that a worker needs.
+	forKubelet *tree.Node
+	patches    *Patches
+	restore    artifact.File
+	hosts      map[kube.OS]host
 }
 
 // host holds the values that depend on the OS alone.
@@ -42,6 +44,7 @@ func Emit(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		e.api.cluster(config, c.Spec.Get("kubeadm", "init", "timeouts")),
 		document("kubelet.config.k8s.io/v1beta1", "KubeletConfiguration", e.patches.Cluster()),
 	}
+	e.forKubelet = kubeletsPart(e.clusterDocuments[0])
 	if proxy := Proxy(c); proxy != nil {
 		proxyDocument := document("kubeproxy.config.k8s.io/v1alpha1", "KubeProxyConfiguration", proxy)
 		e.clusterDocuments = append(e.clusterDocuments, proxyDocument)
@@ -66,6 +69,8 @@ func (e *emitter) folder(m *cluster.Machine) []artifact.File {
 		documents := append([]*tree.Node{e.api.init(e.init(m, host))}, e.clusterDocuments...)
 		files = append(files, artifact.YAML("init.yaml", documents...))
 		files = append(append(files, e.restore), Shipped(e.c)...)
+	} else if m.Pool.OS != kube.Windows {
+		files = append(files, e.rehearsal(m, host))
 	}
 	return files
 }

@@ -17,6 +17,12 @@ var restoreSource string
 // restoreBlanks is the line of restore.sh that the cluster's settings replace.
 const restoreBlanks = "folder='' minor='' pki='' authorities=() external_etcd='' etcd_client_files=() skipped=''"
 
+// superAdminSince is the first minor in which admin.conf has no rights until kubeadm has bound them.
+const superAdminSince = 29
+
+// HasSuperAdmin reports whether kube-vip needs super-admin.conf while a cluster is created or restored.
+func HasSuperAdmin(version kube.Version) bool { return version.Minor >= superAdminSince }
+
 // restoreScript returns restore.sh, which is the same on every control plane of a cluster:
 // it learns a machine's name and address from kubeadm, because the spec may have neither.
 func restoreScript(c *cluster.Cluster) artifact.File {
