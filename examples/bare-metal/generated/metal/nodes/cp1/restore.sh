@@ -194,7 +194,24 @@ admin_ready() {
     [[ -z $binding ]]
 }
 
+# The endpoint may lead through a static pod of the folder, and a new machine has none of them yet.
+# kube-vip needs rights that admin.conf may lack until the cluster is up: https://github.com/kube-vip/kube-vip/issues/684
+install_static_pods() { # install_static_pods KUBECONFIG: the one that kube-vip gets
+  local pod kubeconfig=$1
+  [[ -s $kubernetes/$kubeconfig ]] || kubeconfig=admin.conf
+  for pod in "$folder/root$manifests"/*; do
+    [[ -f $pod ]] || continue
+    if [[ $pod == */kube-vip.yaml ]]; then
+      sed "s|\\bpath: $kubernetes/admin.conf|path: $kubernetes/$kubeconfig|" "$pod" >"$manifests/.restored"
+    else
+      cp "$pod" "$manifests/.restored"
+    fi
+    mv "$manifests/.restored" "$manifests/${pod##*/}"
+  done
+}
+
 start_control_plane() {
+  install_static_pods super-admin.conf
   phase kubelet-start
   systemctl start kubelet
   wait_for "the API server" kube admin.conf get --raw /readyz
@@ -203,6 +220,7 @@ start_control_plane() {
   phase mark-control-plane
   phase bootstrap-token --skip-token-print
   phase addon all
+  install_static_pods admin.conf
 }
 
 # Until kubelet-finalize has found the rotated certificate, kubelet.conf holds one that is never renewed.
