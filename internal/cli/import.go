@@ -30,6 +30,7 @@ func newImport() *cobra.Command {
 		Use:   "import FILE...",
 		Short: "Print the spec for existing kubeadm files, or for a kind file",
 		Long: `Print the spec for the kubeadm files of one cluster, or for one kind file. A FILE may be "-".
+Beside kubeadm's files it takes a machine's own: containerd's, static pods, os-release, modules and sysctls.
 
 Equal nodes are folded into pools; secrets and defaults are left out. Whatever else the spec
 cannot carry over is named on standard error. Mistakes in the files are reported as by check:
@@ -49,14 +50,14 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := request.SetPlatform(c.kubernetes, ""); err != nil {
 		return err
 	}
-	files, found, err := readImported(cmd, texts, paths)
+	files, hostFiles, found, err := readImported(cmd, texts, paths)
 	if err != nil {
 		return err
 	}
-	if len(files) < len(paths) {
+	if len(files)+len(hostFiles) < len(paths) {
 		return c.print(cmd, texts, &build.Result{Findings: found})
 	}
-	imported, err := importer.Import(files, request.Kubernetes)
+	imported, err := importer.Import(files, request.Kubernetes, hostFiles...)
 	if err != nil {
 		return err
 	}
@@ -66,6 +67,7 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 	for _, note := range imported.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), note)
 	}
+	found.Add(imported.Faults...)
 	for _, file := range files {
 		found.Add(check.File(cmd.Context(), file, imported.Version, "")...)
 	}
@@ -83,28 +85,36 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 	for _, file := range files {
 		texts.Files[filepath.Clean(file.Name)] = nil
 	}
+	for _, file := range hostFiles {
+		texts.Files[filepath.Clean(file.Name)] = nil
+	}
 	return c.print(cmd, texts, &build.Result{Findings: found})
 }
 
-// readImported returns the files that parse, and the findings of all.
+// readImported returns the kubeadm or kind files that parse, the machine's own files, and the findings of all.
 func readImported(
 	cmd *cobra.Command, texts source.Overlay, paths []string,
-) (files []*manifest.File, found diag.List, err error) {
+) (files []*manifest.File, hostFiles []source.Document, found diag.List, err error) {
 	for _, path := range paths {
 		if path == "-" {
 			if texts.Files[stdinName], err = source.ReadAll(cmd.InOrStdin()); err != nil {
-				return nil, nil, fmt.Errorf("standard input: %w", err)
+				return nil, nil, nil, fmt.Errorf("standard input: %w", err)
 			}
 			path = stdinName
 		}
 		data, err := texts.ReadFile(path)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
+		}
+		document := source.Document{Name: path, Path: path, Data: data, Embedded: path == stdinName}
+		if importer.IsHostFile(document) {
+			hostFiles = append(hostFiles, document)
+			continue
 		}
 		file, faults := manifest.Read(path, data, false)
 		if found.Add(faults...); file != nil {
 			files = append(files, file)
 		}
 	}
-	return files, found, nil
+	return files, hostFiles, found, nil
 }

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
@@ -21,6 +23,8 @@ type Result struct {
 	Version kube.Version
 	// Notes is in order of file and line.
 	Notes []Note
+	// Faults are those of the host's files that could not be read.
+	Faults diag.List
 }
 
 // Note names a setting that the spec leaves out or changes. It never quotes a value, which may be a secret.
@@ -36,8 +40,8 @@ func (n Note) String() string { return fmt.Sprintf("%s: `%s` %s", n.At, n.Settin
 // keyOrder is the order of a spec's keys, at the top and in each layer.
 var keyOrder = []string{
 	"apiVersion", "name", "kubernetes", "targets", "endpoint", "network", "featureGates", "kubeProxy", "os", "address",
-	"labels", "taints", "criSocket", "kubelet", "kubeletExtraArgs",
-	"apiServer", "controllerManager", "scheduler", "oidc",
+	"labels", "taints", "criSocket", "kubelet", "kubeletExtraArgs", "host", "containerd", "staticPods",
+	"virtualIP", "apiServer", "controllerManager", "scheduler", "oidc",
 	"nodes", "controlPlane", "pools", "kubeadm", "kindCluster",
 }
 
@@ -45,12 +49,18 @@ type importer struct {
 	cluster *replay.Cluster
 	spec    *tree.Node
 	notes   []Note
+	faults  diag.List
 	// start is where a note goes that is about no line.
 	start *tree.Origin
 }
 
 // Import writes the spec for files that describe one cluster. An unknown version is taken from them.
-func Import(files []*manifest.File, version kube.Version) (*Result, error) {
+// hostFiles are documents that [IsHostFile] accepts.
+func Import(files []*manifest.File, version kube.Version, hostFiles ...source.Document) (*Result, error) {
+	isKind := func(f *manifest.File) bool { return f.Kind() != nil }
+	if len(hostFiles) > 0 && (len(files) == 0 || slices.ContainsFunc(files, isKind)) {
+		return nil, errors.New("a machine's own files describe no cluster: import them with its kubeadm files")
+	}
 	version, err := chooseVersion(files, version)
 	if err != nil {
 		return nil, err
@@ -58,7 +68,7 @@ func Import(files []*manifest.File, version kube.Version) (*Result, error) {
 	im := &importer{start: files[0].Documents[0].Origin}
 	im.set(text("nodecfg/v1"), "apiVersion")
 	im.set(text(version.String()), "kubernetes")
-	switch isKind := func(f *manifest.File) bool { return f.Kind() != nil }; {
+	switch {
 	case !slices.ContainsFunc(files, isKind):
 		err = im.fromKubeadm(files, version)
 	case len(files) == 1:
@@ -69,6 +79,7 @@ func Import(files []*manifest.File, version kube.Version) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	im.hostFiles(hostFiles)
 	spec := ordered(im.withoutSecrets("", im.spec))
 	seen := map[string]bool{}
 	im.notes = slices.DeleteFunc(im.notes, func(note Note) (repeated bool) {
@@ -79,7 +90,7 @@ func Import(files []*manifest.File, version kube.Version) (*Result, error) {
 	slices.SortStableFunc(im.notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Value.Line, b.At.Value.Line))
 	})
-	return &Result{Spec: encode.Ordered(spec), Version: version, Notes: im.notes}, nil
+	return &Result{Spec: encode.Ordered(spec), Version: version, Notes: im.notes, Faults: im.faults}, nil
 }
 
 func chooseVersion(files []*manifest.File, version kube.Version) (kube.Version, error) {

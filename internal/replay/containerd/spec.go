@@ -42,6 +42,15 @@ func HostsOf(registry *tree.Node) *tree.Node {
 	return hostOf(registry).With("host", mirrors)
 }
 
+// SettingsOf returns a host of a hosts.toml under the spec's keys, with its values as they are.
+func SettingsOf(host *tree.Node) *tree.Node {
+	settings := tree.NewMap(host.Origin)
+	for _, names := range hostKeys {
+		settings = settings.With(names[0], host.Get(names[1]))
+	}
+	return settings
+}
+
 func hostOf(settings *tree.Node) *tree.Node {
 	host := tree.NewMap(settings.Origin)
 	for _, names := range hostKeys {
