@@ -39,3 +39,6 @@ pools:
       topologyManagerPolicy: single-numa-node
       systemReserved: {cpu: null}
       reservedSystemCPUs: "0,32"
+
+ignore:
+  - {rule: user-data-too-large, reason: "our own machines read it from a disk, with no limit"}

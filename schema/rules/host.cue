@@ -21,7 +21,7 @@ rules: "host-file-misplaced": {
 rules: "user-data-too-large": {
 	scope:    "builtin"
 	severity: "warning"
-	summary:  "A machine's cloud-init user data is larger than AWS takes."
+	summary:  "A machine's cloud-init user data is larger than AWS takes; a note for a control plane, whose user data always is."
 	upstream: "https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/user-data.html"
 }
 

@@ -1,17 +1,15 @@
-// Package cloudinit emits each Linux machine's user data, which writes the machine's folder and runs apply.sh.
+// Package cloudinit emits each Linux machine's user data, which unpacks the machine's folder and runs apply.sh.
 package cloudinit
 
 import (
-	"bytes"
-	"compress/gzip"
+	"cmp"
 	"encoding/base64"
+	"fmt"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
@@ -26,8 +24,23 @@ const (
 	azureLimit = 64<<10 - 1
 )
 
-// Unit is the systemd unit in which apply.sh runs.
-const Unit = "nodecfg-apply"
+// userData takes the notice, the archive, the machine's folder and discovery.conf.
+//
+// Python unpacks the archive, because cloud-init runs on it, whereas a minimal RHEL has no tar. apply.sh runs in a
+// unit of its own, so that cloud-init can finish: whatever delivers discovery.conf may be waiting for that.
+// A failure is tried again, as a fresh machine's network or package manager may not be ready.
+const userData = `#cloud-config
+# %s
+write_files:
+- path: /run/nodecfg.tgz
+  encoding: b64
+  content: %s
+runcmd:
+- python3 -m tarfile -e /run/nodecfg.tgz %[3]s
+- systemd-run --no-block -u nodecfg-apply -p Restart=on-failure -p RestartSec=30 -p 'RestartPreventExitStatus=3 4'
+  -p StandardOutput=journal+console sh -c 'until [ -s %[4]s ]; do sleep 2; done;
+  exec %[3]s/apply.sh'
+`
 
 // Emit returns the user data of every Linux machine, given the files that the other targets have emitted.
 func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, found diag.List) {
@@ -39,89 +52,40 @@ func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, f
 			folders[folder] = append(folders[folder], file)
 		}
 	}
-	contents, commands := contents{}, runCommand()
+	archives, paths := archiver{}, cluster.HostOf(kube.Linux)
 	for m := range c.Machines() {
 		if m.Pool.OS != kube.Linux || folders[m.Folder()] == nil {
 			continue
 		}
-		text := []byte("#cloud-config\n# " + artifact.Notice + "\nwrite_files:\n")
-		for _, file := range folders[m.Folder()] {
-			path := tree.NewString(cluster.HostOf(kube.Linux).Folder+"/"+file.Path, nil)
-			text = append(text, "- path: "+encode.Flow(path)+"\n"...)
-			if file.Executable {
-				text = append(text, "  permissions: \"0755\"\n"...)
-			}
-			text = append(text, contents.of(encode.File(file))...)
+		archive := base64.StdEncoding.EncodeToString(archives.pack(folders[m.Folder()]))
+		text := fmt.Sprintf(userData, artifact.Notice, archive, paths.Folder, paths.Discovery)
+		files = append(files, artifact.Text(m.Folder()+"/"+FileName, text))
+		if len(text) > awsLimit {
+			found.Add(tooLarge(c, m, len(text)).Affecting(m.In(c.Name)))
 		}
-		text = append(text, commands...)
-		files = append(files, artifact.File{Path: m.Folder() + "/" + FileName, Data: text})
-		found.Add(checkSize(c, m, text)...)
 	}
 	return files, found
 }
 
-// runCommand starts apply.sh in a unit of its own. cloud-init can then finish, which whatever delivers
-// discovery.conf may be waiting for. A failure is tried again, as a fresh machine's network or apt may be busy.
-func runCommand() string {
-	paths := cluster.HostOf(kube.Linux)
-	return "runcmd:\n- " + encode.Flow(tree.NewStrings(nil,
-		"systemd-run", "--no-block", "--unit="+Unit, "--setenv=HOME=/root",
-		"-pRestart=on-failure", "-pRestartSec=30", "-pRestartPreventExitStatus=3 4",
-		"-pStandardOutput=journal+console",
-		"sh", "-c", "until [ -s "+paths.Discovery+" ]; do sleep 2; done; exec "+paths.Folder+"/apply.sh")) + "\n"
-}
-
-// contents remembers how each file is written, as most are the same on every machine.
-type contents map[string]string
-
-// of returns the keys of a write_files entry that hold the data: as text, unless compressed it is much shorter.
-func (c contents) of(data []byte) string {
-	if known, ok := c[string(data)]; ok {
-		return known
-	}
-	const worthCompressing = 1 << 10
-	var keys string
-	if text := string(data); fitsBlock(text) {
-		keys = "  content: |\n    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ") + "\n"
-	}
-	if keys == "" || len(data) > worthCompressing {
-		packed := "  encoding: gz+b64\n  content: " + base64.StdEncoding.EncodeToString(compress(data)) + "\n"
-		if keys == "" || len(packed) < len(keys) {
-			keys = packed
-		}
-	}
-	c[string(data)] = keys
-	return keys
-}
-
-// fitsBlock reports whether a YAML block scalar gives the text back as it is, in any locale and through any template:
-// Terraform's templatefile and CloudFormation's Fn::Sub would both fill in a `${`.
-func fitsBlock(text string) bool {
-	odd := func(r rune) bool { return r != '\n' && (r >= utf8.RuneSelf || !unicode.IsPrint(r)) }
-	return strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\n\n") && !unicode.IsSpace(rune(text[0])) &&
-		!strings.ContainsFunc(text, odd) && !strings.Contains(text, "${") && !strings.Contains(text, "%{")
-}
-
-func compress(data []byte) []byte {
-	var out bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // the level is valid, and a buffer does not fail
-	_, _ = writer.Write(data)
-	_ = writer.Close()
-	return out.Bytes()
-}
-
-// checkSize warns of user data that a cloud would refuse. nodecfg does not know which one the machine is in.
-func checkSize(c *cluster.Cluster, m *cluster.Machine, text []byte) diag.List {
-	if len(text) <= awsLimit {
-		return nil
-	}
+// tooLarge is the finding for user data that a cloud would refuse. nodecfg does not know which one a machine is in.
+func tooLarge(c *cluster.Cluster, m *cluster.Machine, size int) diag.Diagnostic {
+	const rule = "user-data-too-large"
 	limit := "the 16 KB that AWS takes"
-	if len(text) > azureLimit {
-		limit = "the 16 KB that AWS takes, and the 64 KB of Azure"
+	if size > azureLimit {
+		limit += ", and the 64 KB of Azure"
 	}
-	at := c.Spec.Get("targets").Find(func(n *tree.Node) bool { return n.Str() == string(cluster.CloudInit) })
-	return diag.List{diag.Warningf("user-data-too-large", "the user data of these machines is over %s", limit).
-		At(at).Affecting(m.In(c.Name)).
-		Helpf("cloud-init also reads it compressed with gzip, which saves about a third; otherwise put large files " +
-			"into the image, or where your cloud takes more, add this finding to `ignore`")}
+	target := c.Spec.Get("targets").Find(func(n *tree.Node) bool { return n.Str() == string(cluster.CloudInit) })
+	// That of a control plane always is, and nothing in the spec could change it.
+	if m.Pool.IsControlPlane() && size <= azureLimit {
+		return diag.Notef(rule, "a control plane's user data is over %s", limit).At(target).
+			Helpf("there, copy the machine's folder to it instead")
+	}
+	finding := diag.Warningf(rule, "the user data of these machines is over %s", limit).At(target).
+		Helpf("cloud-init also reads it compressed with gzip, which saves a quarter; otherwise put files into the " +
+			"image, or where your cloud takes more, add this finding to `ignore`")
+	if shipped := slices.Concat(m.HostFiles, m.StaticPods, m.Certificates); len(shipped) > 0 {
+		largest := slices.MaxFunc(shipped, func(a, b cluster.File) int { return cmp.Compare(len(a.Data), len(b.Data)) })
+		finding = finding.Relate(largest.Origin, "the largest of the files that they get")
+	}
+	return finding
 }

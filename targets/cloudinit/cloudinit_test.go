@@ -1,9 +1,10 @@
 package cloudinit_test
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"encoding/base64"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -36,64 +37,61 @@ func build(t *testing.T, inputs map[string]string) map[string]compiler.File {
 	return files
 }
 
-type entry struct {
-	Path        string `json:"path"`
-	Content     string `json:"content"`
-	Encoding    string `json:"encoding"`
-	Permissions string `json:"permissions"`
-}
-
-func (e entry) data(t *testing.T) []byte {
+// unpacked returns the files in a machine's user data.
+func unpacked(t *testing.T, text []byte) map[string]compiler.File {
 	t.Helper()
-	if e.Encoding == "" {
-		return []byte(e.Content)
+	var config struct {
+		WriteFiles []struct{ Content []byte } `json:"write_files"`
 	}
-	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(e.Content)))
+	if err := yaml.Unmarshal(text, &config); err != nil || !bytes.HasPrefix(text, []byte("#cloud-config\n")) {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	stream, err := gzip.NewReader(bytes.NewReader(config.WriteFiles[0].Content))
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := io.ReadAll(reader)
+	plain, err := io.ReadAll(stream) // to the end, where the checksum is
 	if err != nil {
 		t.Fatal(err)
 	}
-	return data
+	files := map[string]compiler.File{}
+	for archive := tar.NewReader(bytes.NewReader(plain)); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return files
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		data, _ := io.ReadAll(archive)
+		files[header.Name] = compiler.File{Data: data, Executable: header.Mode == 0o755}
+	}
 }
 
-func TestWritesTheFolderByteForByte(t *testing.T) {
+func TestHoldsEachFolderByteForByte(t *testing.T) {
 	inputs := map[string]string{
-		"empty": "", "no-newline": "a", "indented": "  a\nb\n", "blank-lines": "a\n\n \nb \n\n", "tab": "a\n\tb\n",
-		"inner-blank": "a\n\n \n  b\n", "binary": "\x00\xff\r\n", "greek": "α\u0085\u2028\n", "newline": "\n",
-		"script": "#!/bin/sh\necho ${HOME}\n", "marker": "---\n...\n", "long": strings.Repeat("a line\n", 500),
+		"empty": "", "binary": "\x00\xff\r\n", "script": "#!/bin/sh\n", "long": strings.Repeat("a line\n", 9000),
+		strings.Repeat("n", 200): "a long name",
 	}
-	spec := head + "pools: {w: {}, win: {os: windows}}\nhost:\n  files:\n"
+	spec := head + "pools: {w: {nodes: {a: {}, b: {labels: {a: b}}}}, bare: {host: null}, win: {os: windows}}\n" +
+		"host:\n  files:\n"
 	for name := range inputs {
 		spec += "    \"/opt/it's #1 ü/" + name + "\": " + name + "\n"
 	}
 	inputs["nodecfg.yaml"] = spec
 	files := build(t, inputs)
 
-	text := files["a/pools/w/user-data.yaml"].Data
-	var config struct {
-		WriteFiles []entry    `json:"write_files"`
-		Commands   [][]string `json:"runcmd"`
-	}
-	if err := yaml.UnmarshalStrict(text, &config); err != nil || !bytes.HasPrefix(text, []byte("#cloud-config\n")) {
-		t.Fatalf("%v\n%s", err, text)
-	}
-	if bytes.Contains(text, []byte("${")) {
-		t.Error("a template would fill in the user data's ${…}")
-	}
-	for _, written := range config.WriteFiles {
-		path := strings.Replace(written.Path, "/etc/kubernetes/nodecfg", "a/pools/w", 1)
-		file, ok := files[path]
-		if !ok || !bytes.Equal(written.data(t), file.Data) || file.Executable != (written.Permissions == "0755") {
-			t.Errorf("%s is written as %+v, and is %q", path, written, file.Data)
+	for _, folder := range []string{"a/nodes/a/", "a/nodes/b/", "a/pools/bare/", "a/pools/control-plane/"} {
+		held := unpacked(t, files[folder+"user-data.yaml"].Data)
+		for path, want := range files {
+			if name, inside := strings.CutPrefix(path, folder); inside && name != "user-data.yaml" {
+				if got, ok := held[name]; !ok || !bytes.Equal(got.Data, want.Data) || got.Executable != want.Executable {
+					t.Errorf("the user data lacks %s, or differs from it", path)
+				}
+				delete(held, name)
+			}
 		}
-		delete(files, path)
-	}
-	for path := range files {
-		if strings.HasPrefix(path, "a/pools/w/") != (path == "a/pools/w/user-data.yaml") {
-			t.Errorf("the user data lacks %s", path)
+		if len(held) > 0 {
+			t.Errorf("the user data of %s has %d more files", folder, len(held))
 		}
 	}
 	if _, ok := files["a/pools/win/user-data.yaml"]; ok {
@@ -106,6 +104,7 @@ func TestAnOrdinaryWorkerFitsAWS(t *testing.T) {
 endpoint: api.example.com:6443
 network: {pods: 10.244.0.0/16}
 host: {distribution: ubuntu-24.04, sysctls: {fs.inotify.max_user_instances: 8192}}
+containerd: {registries: {docker.io: {mirrors: ["https://mirror.example.com"]}}}
 kubelet: {systemReserved: {cpu: 100m, memory: 256Mi}}
 pools:
   general:
@@ -114,6 +113,6 @@ pools:
     kubelet: {maxPods: 60}
 `})
 	if size := len(files["a/pools/general/user-data.yaml"].Data); size == 0 || size > 16384 {
-		t.Errorf("the user data has %d bytes", size)
+		t.Errorf("the user data has %d bytes; apply.sh and its parts take nearly all of them", size)
 	}
 }
