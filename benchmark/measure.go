@@ -14,7 +14,7 @@ import (
 
 // cost is what some commands took: the sum of their times, and the peak of their memory.
 type cost struct {
-	time      time.Duration
+	time, cpu time.Duration
 	megabytes int64
 }
 
@@ -26,7 +26,7 @@ func (c cost) String() string {
 }
 
 func (c cost) plus(other cost) cost {
-	return cost{c.time + other.time, max(c.megabytes, other.megabytes)}
+	return cost{c.time + other.time, c.cpu + other.cpu, max(c.megabytes, other.megabytes)}
 }
 
 func (c cost) over(other cost) float64 { return c.time.Seconds() / other.time.Seconds() }
@@ -41,7 +41,8 @@ func attempt(dir string, command ...string) (cost, string, error) {
 	if cmd.ProcessState == nil {
 		log.Fatal(err)
 	}
-	return cost{elapsed, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss / 1024}, string(output), err
+	state := cmd.ProcessState
+	return cost{elapsed, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss / 1024}, string(output), err
 }
 
 func run(dir string, command ...string) cost {

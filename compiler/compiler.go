@@ -3,6 +3,9 @@
 //
 // [Build] and [Check] are the API. A mistake in the input is a [Diagnostic]; an error means that they
 // could not run. Neither writes anything or uses the network, and both are safe for concurrent use.
+//
+// If a spec has CUE or a chart, they start a copy of the running executable to evaluate it within limits on time and
+// memory. The copy has NODECFG_WORKER in its environment. It runs some packages' init functions, and never main.
 package compiler
 
 import (

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -13,39 +14,23 @@ import (
 	"time"
 )
 
-const hostileHead = "apiVersion: nodecfg/v1\nname: prod\nkubernetes: 1.34.3\ntargets: [kubeadm, helm]\n"
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestANamedPipeIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, syscall.Mkfifo("pipe.yaml", 0o600))
-	for _, entry := range []string{
-		"policies: [pipe.yaml]", "controlPlane: {files: [pipe.yaml]}", "controlPlane: {audit: {policy: pipe.yaml}}",
-		"charts: {a: {chart: pipe.yaml}}", "charts: {a: {schema: pipe.yaml, values: {a: 1}}}",
-	} {
-		must(t, os.WriteFile("nodecfg.yaml", []byte(hostileHead+entry), 0o600))
-		var out strings.Builder
-		if status := Run([]string{"check", "."}, nil, &out, &out); status != exitFindings ||
-			!strings.Contains(out.String(), "not a regular file") {
-			t.Errorf("%s: exit status %d\n%s", entry, status, &out)
+	entries := []string{"policies: [%s]", "charts: {a: {chart: %s}}", "charts: {a: {schema: %s, values: {a: 1}}}"}
+	for _, file := range copiedFiles {
+		entries = append(entries, file.entry)
+	}
+	for _, entry := range entries {
+		must(t, os.WriteFile("nodecfg.yaml", fmt.Appendf(nil, hostileHead+entry, "pipe.yaml"), 0o600))
+		if output, status := run("check ."); status != exitFindings || !strings.Contains(output, "not a regular file") {
+			t.Errorf("%s: exit status %d\n%s", entry, status, output)
 		}
 	}
 }
 
 func TestASignalReleasesTheLocksOfGit(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, who := range []string{"AUTHOR", "COMMITTER"} {
-		t.Setenv("GIT_"+who+"_NAME", "CI")
-		t.Setenv("GIT_"+who+"_EMAIL", "ci@example.com")
-	}
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	must(t, exec.Command("git", "init", "-q", "-b", "main").Run())
+	enterRepository(t)
 	must(t, os.WriteFile("nodecfg.yaml", []byte(hostileHead), 0o600))
 	// Opening this reflog waits for ever, which holds the build at a point where it has every lock.
 	must(t, os.MkdirAll(".git/logs/refs/heads", 0o777))

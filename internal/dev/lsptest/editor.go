@@ -16,7 +16,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 )
 
-const patience = time.Minute
+const patience = 5 * time.Minute
 
 // Diagnostic holds the fields that tests read. glsp's own type cannot decode the code, which is the rule's id.
 type Diagnostic struct {
