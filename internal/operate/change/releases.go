@@ -15,7 +15,11 @@ func releasesOf(c *build.Cluster) []helm.Release {
 	if !c.Has(cluster.Helm) {
 		return nil
 	}
-	return helm.Releases(c.Cluster)
+	releases := helm.Releases(c.Cluster)
+	for i := range releases {
+		releases[i].Values = c.Named.Mask(releases[i].Values)
+	}
+	return releases
 }
 
 // compareReleases treats a release in another namespace as another release, as Helm does.

@@ -1,6 +1,7 @@
 package named
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -71,9 +72,14 @@ func withheld(finding diag.Diagnostic, entry *tree.Node, line int) diag.Diagnost
 	}
 }
 
-// IsOutside reports whether a value, or any part of it, was read from a file outside the repository.
-func (r *Reader) IsOutside(value *tree.Node) bool {
-	return r.findsOutside(value, func(*tree.Node) bool { return false })
+// Mask returns a value that is safe to show in a diff: the value itself, or its digest if any part of it was read from
+// a file outside the repository.
+func (r *Reader) Mask(value *tree.Node) *tree.Node {
+	if !r.findsOutside(value, func(*tree.Node) bool { return false }) {
+		return value
+	}
+	digest := sha256.Sum256(value.AppendJSON(nil))
+	return tree.NewString(fmt.Sprintf("sha256:%.6x, with values from outside the repository", digest), nil)
 }
 
 // Taints reports whether an output file may hold the text of a file outside the repository. Finished text does not
