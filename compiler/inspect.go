@@ -10,7 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/output/outdir"
+	"github.com/nodecfg/nodecfg/internal/replay/embedded"
 	"github.com/nodecfg/nodecfg/internal/spec"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -30,68 +30,45 @@ func InspectIfKnown(request build.Request) ([]*build.Result, error) {
 	return inspectFile(request, false)
 }
 
-var inspectedExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf", ".toml", ".service", ".env", ""}
-
-func inspectFolder(request build.Request) ([]*build.Result, error) {
-	folder := request.Path
-	entries, err := request.Files.ReadDir(folder)
-	var results []*build.Result
-	for _, entry := range entries {
-		if cancelled := request.Ctx().Err(); cancelled != nil {
-			return nil, cancelled
-		}
-		request.Path = filepath.Join(folder, entry.Name())
-		var found []*build.Result
-		var failed error
-		switch {
-		case entry.IsDir():
-			if !passOver(request.Files, request.Path) {
-				found, failed = inspectFolder(request)
-			}
-		case slices.Contains(inspectedExtensions, strings.ToLower(filepath.Ext(entry.Name()))):
-			if info, statErr := request.Files.Stat(request.Path); statErr == nil && info.Mode().IsRegular() {
-				found, failed = inspectFile(request, false)
-			}
-		}
-		results, err = append(results, found...), build.Join(err, failed)
-	}
-	return results, err
-}
-
-// passOver reports whether a folder holds other people's files, or nodecfg's own output.
-func passOver(files source.FS, folder string) bool {
-	_, err := files.Stat(filepath.Join(folder, outdir.ManifestName))
-	return err == nil || slices.Contains([]string{".git", "node_modules", "vendor"}, filepath.Base(folder))
-}
+// specExtensions are those of the files that may be a spec, or that it is an error to be unable to read.
+var specExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf"}
 
 // inspectFile checks one file. One that was not named is passed over if it is of another kind.
 func inspectFile(request build.Request, named bool) ([]*build.Result, error) {
+	mayBeSpec := named || slices.Contains(specExtensions, strings.ToLower(filepath.Ext(request.Path)))
 	data, err := request.Files.ReadFile(request.Path)
 	switch {
-	case errors.Is(err, source.ErrTooLarge) && !named:
-		return nil, nil
-	case errors.Is(err, source.ErrTooLarge):
+	case errors.Is(err, source.ErrTooLarge) && named:
 		return []*build.Result{{Spec: request.Path, Findings: diag.List{load.TooLarge(request.Path)}}}, nil
+	case errors.Is(err, source.ErrTooLarge), err != nil && !mayBeSpec:
+		return nil, nil
 	case err != nil:
 		return nil, err
-	case spec.Is(request.Path, data):
+	case mayBeSpec && spec.Is(request.Path, data):
 		result, err := Compile(request)
 		if err != nil {
 			return nil, err
 		}
 		result.Coverage.Checked = []diag.Checked{{File: request.Path, Line: 1, Kind: "Spec"}}
 		return []*build.Result{result}, nil
-	case !named && filepath.Ext(request.Path) == ".cue":
-		return nil, nil
 	}
-	document := source.Document{Name: request.Path, Path: request.Path, Data: data}
-	verdict := judge(request, document)
+	verdict := search(request, named).In(request.Ctx(), request.Path, data)
 	if verdict.Empty() && named {
-		verdict = check.Unrecognised(request, document)
+		verdict = unrecognised(request, data)
 	}
 	if verdict.Empty() {
-		return nil, nil
+		return nil, request.Ctx().Err()
 	}
 	result := &build.Result{Spec: request.Path, Findings: verdict.Findings.Merged(), Coverage: verdict.Coverage}
 	return []*build.Result{result}, request.Ctx().Err()
+}
+
+// unrecognised says what is wrong with a named file that holds no document.
+func unrecognised(request build.Request, data []byte) diag.Verdict {
+	if container := embedded.Describe(request.Path, data); container != "" {
+		found := diag.Errorf("unknown-kind", "this is %s, with no node configuration in it", container).
+			Helpf("name its folder, to have files of other kinds passed over").InFile(request.Path)
+		return diag.Verdict{Findings: diag.List{found}}
+	}
+	return check.Unrecognised(request, source.Document{Name: request.Path, Path: request.Path, Data: data})
 }

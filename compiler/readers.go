@@ -1,10 +1,17 @@
 package compiler
 
 import (
+	"path/filepath"
+	"slices"
+	"sync"
+
 	"github.com/nodecfg/nodecfg/internal/check"
+	"github.com/nodecfg/nodecfg/internal/check/fix"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/replay/containerd"
+	"github.com/nodecfg/nodecfg/internal/replay/embedded"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -25,15 +32,43 @@ type reader struct {
 // readers is asked in order, and the first verdict counts.
 var readers = []reader{
 	{containerd.Marks, check.Containerd},
+	{[]string{manifest.InitCommand}, check.Command},
 	{manifest.Marks, check.Manifest},
+	{manifest.ClusterAPIMarks, check.ClusterAPI},
 }
 
-// judge gives a document to the reader that knows it.
-func judge(request build.Request, document source.Document) diag.Verdict {
+// marks has a search for each reader's words, and as its last entry one for them all.
+var marks = sync.OnceValue(func() (searches []*embedded.Marks) {
+	all := embedded.ContainerMarks
 	for _, r := range readers {
+		searches, all = append(searches, embedded.NewMarks(r.marks)), slices.Concat(all, r.marks)
+	}
+	return append(searches, embedded.NewMarks(all))
+})
+
+// judge gives a document to the reader that knows it. A file that the user named needs no mark.
+func judge(request build.Request, document source.Document, named bool) diag.Verdict {
+	text := load.Text(document.Data)
+	for i, r := range readers {
+		if !named && !marks()[i].In(text) {
+			continue
+		}
 		if verdict := r.judge(request, document); !verdict.Empty() {
 			return verdict
 		}
 	}
 	return diag.Verdict{}
+}
+
+// search finds the documents of a file, wherever they lie in it.
+func search(request build.Request, named bool) embedded.Search {
+	withFixes := func(document source.Document) diag.Verdict {
+		verdict := judge(request, document, named && (!document.Embedded || document.Path == document.Name))
+		if document.Embedded { // a fix is tried on the document, whose syntax the outer file does not have
+			own := map[string][]byte{filepath.Clean(document.Name): document.Data}
+			fix.Fill(verdict.Findings, source.Overlay{FS: request.Files, Files: own})
+		}
+		return verdict
+	}
+	return embedded.Search{Marks: marks()[len(readers)], Named: named, Judge: withFixes}
 }

@@ -9,21 +9,38 @@ import (
 
 // Manifest judges a text of kubeadm, kubelet, kube-proxy or kind documents. Any other gives the zero verdict.
 func Manifest(request build.Request, document source.Document) diag.Verdict {
-	file, found := manifest.Read(document.Name, document.Data, true)
-	return judgeManifest(request, file, found)
+	return readManifest(request, document, true)
 }
 
 // Unrecognised judges a file that the user named and that no reader knows. It is a kubelet patch with no header,
 // or the findings say what is wrong with it.
 func Unrecognised(request build.Request, document source.Document) diag.Verdict {
-	file, found := manifest.Read(document.Name, document.Data, false)
-	return judgeManifest(request, file, found)
+	return readManifest(request, document, false)
 }
 
-func judgeManifest(request build.Request, file *manifest.File, found diag.List) diag.Verdict {
+// ClusterAPI judges kubeadm's part of one Cluster API object.
+func ClusterAPI(request build.Request, document source.Document) diag.Verdict {
+	file, verdict := manifest.ReadClusterAPI(document)
+	return withFindings(request, file, verdict)
+}
+
+// Command judges the flags of a `kubeadm init` that was cut out of a script.
+func Command(request build.Request, document source.Document) diag.Verdict {
+	file, verdict := manifest.ReadCommand(document)
+	return withFindings(request, file, verdict)
+}
+
+func readManifest(request build.Request, document source.Document, quiet bool) diag.Verdict {
+	file, found := manifest.ReadDocument(document, quiet)
 	verdict := diag.Verdict{Findings: found}
 	if file != nil {
 		verdict.Checked = file.Checked()
+	}
+	return withFindings(request, file, verdict)
+}
+
+func withFindings(request build.Request, file *manifest.File, verdict diag.Verdict) diag.Verdict {
+	if file != nil {
 		verdict.Findings.Add(File(request.Ctx(), file, request.Kubernetes, request.OS)...)
 	}
 	return verdict

@@ -75,18 +75,8 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	progress.stop()
 	printed := c.print(cmd, files, results...)
-	if printed == nil && failures == nil && c.isText() {
-		fmt.Fprintln(cmd.OutOrStdout(), checkedSummary(len(results)))
+	if c.isText() {
+		printCoverage(cmd.OutOrStdout(), build.Coverage(results), printed == nil && failures == nil)
 	}
 	return cmp.Or(failures, printed)
-}
-
-func checkedSummary(files int) string {
-	switch files {
-	case 0:
-		return "found no spec, and no kubeadm, kubelet, kube-proxy or kind file"
-	case 1:
-		return "checked 1 file: no errors"
-	}
-	return fmt.Sprintf("checked %d files: no errors", files)
 }

@@ -31,7 +31,10 @@ func ClusterKubelet(document, config *tree.Node) *tree.Node {
 	if domain := config.Get("networking", "dnsDomain"); domain != nil {
 		defaults = defaults.With("clusterDomain", domain.At(tree.Derived("the cluster's DNS domain", domain.Origin)))
 	}
-	ca := tree.NewString(path.Join(config.Get("certificatesDir").Str(), "ca.crt"), kubeadmDefault)
+	ca := config.Get("certificatesDir")
+	if !ca.Is(tree.Unknown) {
+		ca = tree.NewString(path.Join(ca.Str(), "ca.crt"), kubeadmDefault)
+	}
 	defaults = defaults.WithPath([]string{"authentication", "x509", "clientCAFile"}, ca)
 
 	uploaded := fillBlanks(body(document), defaults)

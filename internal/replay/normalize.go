@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
@@ -46,8 +47,15 @@ func FlagList(flags *tree.Node) *tree.Node {
 func FlagMap(list *tree.Node) *tree.Node {
 	flags := tree.NewMap(list.From())
 	index := map[string]*tree.Node{}
-	for _, entry := range list.List() {
+	entries := list.List()
+	if load.IsHole(list) {
+		entries = []*tree.Node{list}
+	}
+	for _, entry := range entries {
 		name, value := entry.Get("name"), entry.Get("value")
+		if load.IsHole(entry) || load.IsHole(name) { // it may be any flag
+			name, value = tree.NewString(load.Hole, entry.Origin), load.NewHole(entry.Origin)
+		}
 		if name.Str() == "" {
 			continue
 		}

@@ -3,6 +3,7 @@
 package spec
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -27,7 +28,9 @@ var specMarker = regexp.MustCompile(`(?m)(^apiVersion|^\{.*apiVersion|"apiVersio
 
 // Is reports whether a file is a spec, by its name or its apiVersion.
 func Is(name string, data []byte) bool {
-	return slices.Contains(FileNames, filepath.Base(name)) || specMarker.Match(load.Text(data))
+	text := load.Text(data) // searching for the word first is much faster
+	return slices.Contains(FileNames, filepath.Base(name)) ||
+		bytes.Contains(text, []byte("nodecfg/")) && specMarker.Match(text)
 }
 
 // Find returns the spec that a path means: the file itself, or the one spec in a folder.

@@ -95,3 +95,23 @@ rules: "trailing-line-break": {
 	severity: "warning"
 	summary:  "A flag, a name or a path ends in a line break, as YAML's `>` and `|` leave one. For a path it is an error."
 }
+
+rules: "template": {
+	scope:    "builtin"
+	severity: "note"
+	summary:  "A file whose name does not show it is a template, so its placeholders are not checked."
+}
+
+rules: "init-flag-unknown": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "A script gives `kubeadm init` a flag that it does not have."
+	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/cmd/init.go"
+}
+
+rules: "init-flag-beside-config": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "`kubeadm init` refuses most of its flags together with `--config`."
+	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/apis/kubeadm/validation/validation.go"
+}

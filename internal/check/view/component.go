@@ -3,6 +3,7 @@ package view
 import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/replay"
@@ -43,6 +44,7 @@ func kubeletBinary(group *Group) binary {
 
 // checkBinary runs the component rules on a subject that has the shared fields.
 func checkBinary(s rules.Subject, b binary) diag.List {
+	b.partial = b.partial || b.flags.Get(load.Hole) != nil || b.gates.Get(load.Hole) != nil || load.IsHole(b.gates)
 	line := readCommandLine(b, s.Version.Table(), s.OS)
 	gates := readGates(b, line)
 	s.Scope = "component"

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
@@ -31,7 +32,7 @@ func readCommandLine(b binary, minor int, os kube.OS) *commandLine {
 		case name == "": // flag-without-name reports it
 		case name[0] == '-' || strings.ContainsAny(name, "= \t\n"):
 			line.misshapen = line.misshapen.With(name, line.misshapenFacts(name, values))
-		case upstream.Flags(b.name) == nil:
+		case upstream.Flags(b.name) == nil || name == load.Hole:
 			line.accepted = line.accepted.With(name, values)
 		case !listed:
 			line.lacking = line.lacking.With(name, line.strangerFacts(name, values.Origin))

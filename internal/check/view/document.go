@@ -3,6 +3,7 @@ package view
 import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
@@ -60,7 +61,7 @@ func documentView(d manifest.Document) *tree.Node {
 	for _, key := range []string{"apiVersion", "kind"} {
 		if value := d.Written.Get(key); value.Str() != "" {
 			view = view.With(key, tree.NewString(value.Text, value.Origin))
-		} else {
+		} else if !load.IsHole(value) && d.Written.Get(load.Hole) == nil && !load.IsHole(d.Written) {
 			missing.Items = append(missing.Items, text(key))
 		}
 	}

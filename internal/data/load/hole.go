@@ -13,12 +13,21 @@ const Hole = "NODECFG_UNKNOWN"
 // HasHole reports whether a part of a text is unknown.
 func HasHole(text string) bool { return strings.Contains(text, Hole) }
 
+// NewHole returns the unknown value of a placeholder. Under the key [Hole], it says that a map may have any other
+// entries as well.
+func NewHole(origin *tree.Origin) *tree.Node {
+	return &tree.Node{Kind: tree.Unknown, Text: Hole, Origin: origin}
+}
+
+// IsHole tells a placeholder from a value that is unknown because it was reported as invalid.
+func IsHole(node *tree.Node) bool { return node.Is(tree.Unknown) && node.Text == Hole }
+
 // Holes makes each one-line string that has a [Hole] unknown. [Documents] does that itself; the reader of another
 // format calls this on its tree. A longer string may hold a document of its own, so it stays.
 func Holes(node *tree.Node) *tree.Node {
 	switch {
 	case node.Is(tree.String) && isUnknown(node.Text):
-		return &tree.Node{Kind: tree.Unknown, Origin: node.Origin}
+		return NewHole(node.Origin)
 	case node.Is(tree.List):
 		list := tree.NewList(node.Origin)
 		for _, item := range node.Items {

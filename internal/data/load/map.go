@@ -82,12 +82,15 @@ func (c *converter) key(n *yaml.Node, path string, mapStart int) (string, tree.S
 }
 
 func (c *converter) set(e *entries, field tree.Field) {
+	if HasHole(field.Key) {
+		field = tree.F(Hole, NewHole(field.Value.Origin))
+	}
 	i := e.find(field.Key)
 	if i < 0 {
 		e.add(field)
 		return
 	}
-	if !e.merged[field.Key] {
+	if !e.merged[field.Key] && field.Key != Hole {
 		c.add(c.duplicate(field.Key, e.fields[i].Value, field.Value))
 	}
 	delete(e.merged, field.Key)

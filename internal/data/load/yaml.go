@@ -109,7 +109,7 @@ func (c *converter) fillScalar(node *tree.Node, n *yaml.Node, span tree.Span) {
 	node.Kind, node.Text = tree.String, n.Value
 	switch {
 	case isUnknown(n.Value):
-		node.Kind, node.Text = tree.Unknown, ""
+		node.Kind, node.Text = tree.Unknown, Hole
 	case n.Style == 0:
 		node.Origin.Plain = n.Value
 		node.Kind, node.Text = c.dialect.resolve(n.Value)

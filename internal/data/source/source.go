@@ -33,7 +33,19 @@ func (Disk) ReadFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return ReadAll(file)
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 { // a pipe, or a file of /proc
+		return ReadAll(file)
+	}
+	if info.Size() > MaxFileSize {
+		return nil, ErrTooLarge
+	}
+	data := make([]byte, info.Size())
+	length, err := io.ReadFull(file, data)
+	if errors.Is(err, io.ErrUnexpectedEOF) { // a file of /sys is shorter than it says
+		err = nil
+	}
+	return data[:length], err
 }
 
 // ReadDir implements FS.

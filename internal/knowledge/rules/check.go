@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
@@ -112,7 +113,10 @@ func (in input) read(view *tree.Node) *tree.Node {
 		if value.Is(tree.Unknown) {
 			return value
 		}
-		value = value.Get(key)
+		parent := value
+		if value = parent.Get(key); value == nil && parent.Get(load.Hole) != nil {
+			return load.NewHole(parent.Origin)
+		}
 	}
 	for _, name := range in.readers {
 		if value.IsSet() {
@@ -122,6 +126,9 @@ func (in input) read(view *tree.Node) *tree.Node {
 	return value
 }
 
-func isUnknown(node *tree.Node) bool { return node.Kind == tree.Unknown }
+// isUnknown also holds for a map to which a template may add any key.
+func isUnknown(node *tree.Node) bool {
+	return node.Kind == tree.Unknown || node.Kind == tree.Map && node.Get(load.Hole) != nil
+}
 
 func isWritten(node *tree.Node) bool { return node.Origin.Written() != nil }

@@ -114,6 +114,9 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 	var misspelt []string
 	checked := value.Rewrite(func(key string, entry *tree.Node) *tree.Node {
 		field := t.Field(key)
+		if key == load.Hole {
+			return nil
+		}
 		if field == nil {
 			finding := c.unknown(t, key, entry)
 			help := load.StrayKey(value, key)
@@ -140,6 +143,11 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 		}
 	}
 	for _, field := range t.Fields {
+		// A placeholder in the place of a key may supply any field.
+		if more := value.Get(load.Hole); more != nil && checked.Get(field.Name) == nil &&
+			(!c.Version.Known() || field.Span.Has(c.Version.Table())) {
+			checked = checked.With(field.Name, more)
+		}
 		if entry := checked.Get(field.Name); field.Required && (entry == nil || entry.Kind == tree.Null) {
 			example := cmp.Or(strings.Trim(field.Attributes["example"], `"`), "…")
 			finding := diag.Errorf("missing-field", "`%s` is required", field.Name).At(value).

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
@@ -56,6 +57,9 @@ func readDocuments(file *File, options shape.Options, os kube.OS) (*KubeadmFile,
 			found.Add(identify(&document, options, firstKubeadmAPI(file.Documents))...)
 			unknown := &tree.Node{Kind: tree.Unknown, Origin: written.Origin}
 			byKind[document.Kind] = cmp.Or(byKind[document.Kind], document.Checked, unknown)
+		}
+		if more := written.Get(load.Hole); more != nil { // whatever adds keys may add documents too
+			byKind[unidentified] = more
 		}
 		if command := commandOf[document.Kind]; command != "" && !slices.Contains(described.Commands, command) {
 			described.Commands = append(described.Commands, command)

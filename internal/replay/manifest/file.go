@@ -10,15 +10,17 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
 // File is a hand-written file, parsed.
 type File struct {
-	Name      string
-	Data      []byte
-	Documents []*tree.Node
-	reader    reader
+	// Name is the file on disk, and Path where the text is meant to lie.
+	Name, Path string
+	Data       []byte
+	Documents  []*tree.Node
+	reader     reader
 }
 
 // reader is one family of files.
@@ -41,16 +43,33 @@ var ours = regexp.MustCompile(
 // Read parses a file. It returns nil for one that is broken or of another kind; the findings then say which.
 // With quiet set, a file of another kind gives none.
 func Read(name string, data []byte, quiet bool) (*File, diag.List) {
-	file := &File{Name: name, Data: data, reader: kubeadmReader{}}
+	return ReadDocument(source.Document{Name: name, Path: name, Data: data}, quiet)
+}
+
+// parse returns a text's documents. Each document of a partial text may have any other keys as well.
+func parse(text source.Document, dialect load.Dialect) ([]*tree.Node, diag.List) {
+	documents, found := load.Documents(text.Name, text.Data, dialect)
+	for i, document := range documents {
+		if text.Partial && document.Is(tree.Map) {
+			documents[i] = document.With(load.Hole, load.NewHole(document.Origin))
+		}
+	}
+	return documents, found
+}
+
+// ReadDocument is [Read] for a text that may have been cut out of another file.
+func ReadDocument(text source.Document, quiet bool) (*File, diag.List) {
+	name, data := text.Name, text.Data
+	file := &File{Name: name, Path: text.Path, Data: data, reader: kubeadmReader{}}
 	var found diag.List
-	file.Documents, found = load.Documents(name, data, load.Kubernetes)
+	file.Documents, found = parse(text, load.Kubernetes)
 	switch {
 	case slices.ContainsFunc(file.Documents, isKind):
-		return readKind(name, data)
-	case slices.ContainsFunc(file.Documents, isKubeadmFamily) && !IsKubeletPatch(name):
-		return file, append(found, load.MistakenForJSON(name, data)...)
+		return readKind(text)
+	case slices.ContainsFunc(file.Documents, isKubeadmFamily) && !IsKubeletPatch(text.Path) && !text.Embedded:
+		return file, append(found, load.MistakenForJSON(text.Path, data)...)
 	case slices.ContainsFunc(file.Documents, isKubeadmFamily),
-		IsKubeletPatch(name) && !quiet && len(file.Documents) > 0:
+		IsKubeletPatch(text.Path) && !quiet && len(file.Documents) > 0:
 		return file, found
 	case len(file.Documents) == 0 && found.HasErrors() && (!quiet || ours.Match(load.Text(data))):
 		return nil, found
@@ -84,7 +103,7 @@ func (f *File) Checked() (checked []diag.Checked) {
 			kind = "Cluster"
 		case len(kinds) == 1:
 			kind = kinds[0]
-		case len(kinds) == 0 && kind == "" && IsKubeletPatch(f.Name):
+		case len(kinds) == 0 && kind == "" && IsKubeletPatch(f.Path):
 			kind = kubeletKind
 		case len(kinds) == 0:
 			continue

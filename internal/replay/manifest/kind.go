@@ -8,6 +8,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
+	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/replay"
@@ -23,12 +24,12 @@ func isKind(document *tree.Node) bool {
 }
 
 // readKind parses a file again, as kind does.
-func readKind(name string, data []byte) (*File, diag.List) {
-	documents, found := load.Documents(name, data, load.Kind)
+func readKind(text source.Document) (*File, diag.List) {
+	documents, found := parse(text, load.Kind)
 	if !slices.ContainsFunc(documents, isKind) {
 		return nil, found
 	}
-	return &File{Name: name, Data: data, Documents: documents, reader: kindReader{}}, found
+	return &File{Name: text.Name, Path: text.Path, Data: text.Data, Documents: documents, reader: kindReader{}}, found
 }
 
 // kindReader reads kind's file.

@@ -63,7 +63,7 @@ func (kubeadmReader) versions(file *File) (kube.Version, kube.Span) {
 func (kubeadmReader) input(file *File, version kube.Version, os kube.OS) Input {
 	options := shape.Options{Dialect: load.Kubernetes, Version: version}
 	os = cmp.Or(os, inferOS(file.Documents))
-	if IsKubeletPatch(file.Name) && !slices.ContainsFunc(file.Documents, isOtherKind) {
+	if IsKubeletPatch(file.Path) && !slices.ContainsFunc(file.Documents, isOtherKind) {
 		return readPatches(file.Documents, options, os)
 	}
 	described, documents, found := readDocuments(file, options, os)

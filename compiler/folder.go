@@ -1,0 +1,71 @@
+package compiler
+
+import (
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/output/outdir"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
+)
+
+// foreignFolders hold other people's files.
+var foreignFolders = []string{".git", "node_modules", "vendor", ".terraform", ".venv", "site-packages"}
+
+// inspectFolder checks every file below a folder, on all cores. The results are in the order of the names.
+func inspectFolder(request build.Request) ([]*build.Result, error) {
+	paths, err := listFiles(request, request.Path, true)
+	found, failed := make([][]*build.Result, len(paths)), make([]error, len(paths))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			own := request
+			for i := next.Add(1) - 1; i < int64(len(paths)) && own.Ctx().Err() == nil; i = next.Add(1) - 1 {
+				own.Path = paths[i]
+				found[i], failed[i] = inspectFile(own, false)
+			}
+		})
+	}
+	workers.Wait()
+	if cancelled := request.Ctx().Err(); cancelled != nil {
+		return nil, cancelled
+	}
+	for _, failure := range failed {
+		err = build.Join(err, failure)
+	}
+	return slices.Concat(found...), err
+}
+
+// listFiles returns the regular files below a folder. It passes over nodecfg's own output, unless that was named.
+func listFiles(request build.Request, folder string, named bool) (paths []string, err error) {
+	entries, err := request.Files.ReadDir(folder)
+	isLedger := func(entry fs.DirEntry) bool { return entry.Name() == outdir.ManifestName }
+	if !named && slices.ContainsFunc(entries, isLedger) || request.Ctx().Err() != nil {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		switch path := filepath.Join(folder, entry.Name()); {
+		case !entry.IsDir():
+			if isRegular(request.Files, path, entry) {
+				paths = append(paths, path)
+			}
+		case !slices.Contains(foreignFolders, entry.Name()):
+			below, failed := listFiles(request, path, false)
+			paths, err = append(paths, below...), build.Join(err, failed)
+		}
+	}
+	return paths, err
+}
+
+func isRegular(files source.FS, path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type().IsRegular()
+	}
+	info, err := files.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
