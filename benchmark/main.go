@@ -26,7 +26,7 @@ func main() {
 	flag.StringVar(&b.scratch, "scratch", "", "an empty folder")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each side; the median counts")
 	only := flag.String("only", "",
-		"run the workloads whose name matches: mixed, lsp, fleet, distinct, chart, commit, growth")
+		"run the workloads whose name, as in main.go, matches")
 	flag.Parse()
 	// `kubeadm config validate` wants the discovery file to exist. The sandbox makes this a scratch folder.
 	must(os.WriteFile("/etc/kubernetes/discovery.conf", nil, 0o600))
@@ -42,6 +42,7 @@ func main() {
 		{"distinct", b.distinct},
 		{"chart", b.chart},
 		{"commit", b.commit},
+		{"search", b.search},
 		{"growth", b.growth},
 	} {
 		if regexp.MustCompile(*only).MatchString(workload.name) {

@@ -29,6 +29,10 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	earlierLine?:     int
 	firstAPIVersion?: string
 
+	// What would run into a fault of some kubeadm release; rules/kubeadm_faults.cue has the names. For a replayed
+	// cluster, the view has no other facts.
+	exposed?: {[string]: bool}
+
 	// Set if the version is outside nodecfg's tables. The view then has no other facts.
 	release?: string
 }

@@ -24,11 +24,11 @@ const rulePatch = "patch-not-applied"
 
 // patchName matches target[suffix][+type].extension.
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/util/patches/patches.go
-var patchName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|corednsdeployment)` +
-	`[^.+]*(?:\+(merge|strategic|json))?\.(yaml|json)$`)
+var patchName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|` +
+	`corednsdeployment|kubeproxydaemonset)[^.+]*(?:\+(merge|strategic|json))?\.(yaml|json)$`)
 
-// coreDNSPatches is the first minor whose kubeadm patches the CoreDNS deployment.
-const coreDNSPatches = 31
+// addonPatches gives the first minor whose kubeadm patches each add-on.
+var addonPatches = map[string]int{"corednsdeployment": 31, "kubeproxydaemonset": 37}
 
 // shipPatch adds a patch to every control plane's patches/.
 func (r *resolver) shipPatch(entry *tree.Node) {
@@ -47,10 +47,11 @@ func (r *resolver) shipPatch(entry *tree.Node) {
 			At(entry).Helpf("move its settings to `controlPlane.kubelet`"))
 	case match == nil:
 		refuse("name it TARGET[SUFFIX][+merge|+strategic|+json].yaml, where TARGET is "+
-			"`kube-apiserver`, `kube-controller-manager`, `kube-scheduler`, `etcd` or `corednsdeployment`",
+			"`kube-apiserver`, `kube-controller-manager`, `kube-scheduler`, `etcd`, `corednsdeployment` or "+
+			"`kubeproxydaemonset`",
 			"kubeadm would not apply a patch named `%s`", file.Name)
-	case match[1] == "corednsdeployment" && r.c.Version.Table() < coreDNSPatches:
-		refuse("remove it for this cluster", "kubeadm patches `corednsdeployment` only from 1.%d", coreDNSPatches)
+	case r.c.Version.Table() < addonPatches[match[1]]:
+		refuse("remove it for this cluster", "kubeadm patches `%s` only from 1.%d", match[1], addonPatches[match[1]])
 	case match[1] == "etcd" && r.c.Spec.Get("kubeadm", "cluster", "etcd", "external") != nil:
 		refuse("remove it for this cluster", "with an external etcd there is no pod for `%s` to patch", file.Name)
 	case len(file.Documents) == 0 && !r.found.HasErrors():
@@ -80,6 +81,7 @@ func (r *resolver) shipPatch(entry *tree.Node) {
 var (
 	podType        = sync.OnceValue(shape.Of[corev1.Pod])
 	deploymentType = sync.OnceValue(shape.Of[appsv1.Deployment])
+	daemonSetType  = sync.OnceValue(shape.Of[appsv1.DaemonSet])
 	patchOptions   = shape.Options{Dialect: load.Kubernetes, KeepNull: true}
 )
 
@@ -94,6 +96,9 @@ type patchTarget struct {
 func targetNamed(name string) patchTarget {
 	if name == "corednsdeployment" {
 		return patchTarget{deploymentType(), "coredns", []string{"spec", "template", "spec", "containers"}}
+	}
+	if name == "kubeproxydaemonset" {
+		return patchTarget{daemonSetType(), "kube-proxy", []string{"spec", "template", "spec", "containers"}}
 	}
 	return patchTarget{podType(), name, []string{"spec", "containers"}}
 }

@@ -150,7 +150,10 @@ rules: "kind-path-not-mounted": {
 	summary:  "A node is a container: a file that a component reads must reach it through the node's `extraMounts`."
 	upstream: "https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/docker/provision.go"
 	needs: {paths: "patched.unmounted", fromSpec: "fromSpec", besideKubeadm: "besideKubeadm"}
-	_absent: [for i, p in got.paths if p.path !~ _provided && p.path !~ _kubeadmWrites {p, index: i}]
+	_absent: [for i, p in got.paths
+		// The kubelet makes its own certificate only when it is given none.
+		let ownCertificate = p.what == "kubelet" && p.name =~ "^tls(Cert|PrivateKey)File$" && p.path =~ "^/var/lib/kubelet/"
+		if ownCertificate || p.path !~ _provided && p.path !~ _kubeadmWrites {p, index: i}]
 	_files: [for p in _absent if p.what == "flag" && p.name =~ _readsFile && p.name != "log-file" {p}]
 	_others: [for p in _absent
 		let holdsFile = len([for f in _files if strings.HasPrefix(f.path+"/", p.path+"/") {f}]) > 0

@@ -51,7 +51,7 @@ rules: "kubelet-health-check-moved": {
 		if got.minor < 30 {severity: "warning"}
 		message: "`\(name)` moves the kubelet's health check, but before 1.30.2 kubeadm asks `localhost:10248`, and " +
 			[if got.minor < 30 {"gives up on a slow start"}, "would time out"][0]
-		help: "remove `\(name)`, or use Kubernetes 1.30.2 or later"
+		help: "remove `\(name)`, or use Kubernetes 1.30.4 or later"
 	}]
 }
 

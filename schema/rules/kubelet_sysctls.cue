@@ -47,3 +47,16 @@ rules: "default-pod-sysctl-invalid": {
 			help: [if twice {"remove one of the two"}, sysctlHelp][0]
 		}]
 }
+
+rules: "kind-host-sysctls": {
+	scope:    "kubelet"
+	severity: "note"
+	summary:  "With `protectKernelDefaults`, a kind node starts only if the machine that runs kind has the kubelet's sysctls."
+	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/cm/container_manager_linux.go"
+	needs: {protects: "kubelet.protectKernelDefaults | written", tool: "tool"}
+	hits: [if got.tool == "kind" && got.protects {
+		at:      "protects"
+		message: "a kind node has the sysctls of the machine that runs kind, and with `protectKernelDefaults` its kubelet exits unless they are the ones it wants"
+		help:    "on that machine, set `vm.overcommit_memory=1`, `kernel.panic=10` and `kernel.panic_on_oops=1`"
+	}]
+}

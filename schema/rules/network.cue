@@ -97,7 +97,8 @@ rules: "range-families-differ": {
 		for hit in [
 			for i, family in ofServices if !list.Contains(ofPods, family) {
 				at: ["services", i]
-				message: "`\(Ranges.services)` has the IPv\(family) range `\(got.services[i].text)`, but `\(Ranges.pods)` has no IPv\(family) range, so such services would have no pods behind them"
+				message: "`\(Ranges.services)` has the IPv\(family) range `\(got.services[i].text)`, but `\(Ranges.pods)` has no IPv\(family) range, so such services would have no pods behind them" +
+					[if i > 0 {", unless the network plugin hands out such addresses itself"}, ""][0]
 				help:    "give both settings the same families, in the same order"
 				if i > 0 {severity: "warning"}
 			},

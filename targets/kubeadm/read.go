@@ -17,7 +17,7 @@ import (
 // https://github.com/kubernetes-sigs/sig-windows-tools/blob/master/hostprocess/PrepareNode.ps1
 var prepareNodeFlags = tree.MustJSON(`{
 	"cgroups-per-qos": ["false"], "enforce-node-allocatable": [""], "resolv-conf": [""],
-	"enable-debugging-handlers": ["true"]
+	"enable-debugging-handlers": ["true"], "cert-dir": ["C:/var/lib/kubelet/pki"]
 }`, tree.Default("a flag of the service that PrepareNode.ps1 installs"))
 
 // Read reads back the machine folders that [Emit] returned, as kubeadm would.

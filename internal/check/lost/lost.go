@@ -14,6 +14,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
@@ -48,11 +49,26 @@ func Settings(c *cluster.Cluster, replayed *replay.Cluster) (found diag.List) {
 		key := pair{machine.Kubelet, node.Kubelet}
 		findings, seen := known[key]
 		if !seen {
-			findings = compare(machine.Kubelet.Wanted, node.Kubelet.Effective)
+			findings = append(compare(machine.Kubelet.Wanted, node.Kubelet.Effective), overruledFlags(node)...)
 			known[key] = findings
 		}
 		for _, finding := range findings {
 			found.Add(finding.Affecting(node.Subject))
+		}
+	}
+	return found
+}
+
+// overruledFlags reports each flag without a field that the kubelet's service passes again. The last one wins.
+func overruledFlags(node *replay.Node) (found diag.List) {
+	for name, values := range node.ServiceFlags.All() {
+		own := node.Flags.Get(name).Overrode.List()
+		if len(own) == 0 || upstream.Flags("kubelet")[name].Field != "" {
+			continue
+		}
+		want, got := own[len(own)-1], values.Get("0")
+		if want.IsScalar() && !strings.EqualFold(strings.ReplaceAll(want.Text, `\`, "/"), got.Text) {
+			found.Add(lostSetting(name, want, got, nil))
 		}
 	}
 	return found

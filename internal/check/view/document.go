@@ -72,6 +72,9 @@ func documentView(d manifest.Document) *tree.Node {
 	if field := bodyFields[d.Kind]; field != "" {
 		view = view.With(field, d.Checked)
 	}
+	if d.Kind == "UpgradeConfiguration" {
+		view = view.With("exposed", upgradeExposures(d.Checked))
+	}
 	if d.Served != nil {
 		view = view.With("served", spanView(*d.Served))
 	}

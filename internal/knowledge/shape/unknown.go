@@ -146,6 +146,9 @@ func (c *checker) placeOf(t *Type, key string) string {
 		case root.Field(key) == nil || root == t:
 		case c.Dialect == load.Spec:
 			return "it is a field of " + home.document + ", which the spec has under `" + home.specKey + "`"
+		case strings.HasPrefix(t.Name, "#V1beta2") && strings.HasSuffix(t.Name, home.document) &&
+			Lookup("#V1beta3"+home.document).Field(key) != nil:
+			return "it needs `apiVersion: kubeadm.k8s.io/v1beta3` or later"
 		case t.Name != "" && strings.HasSuffix(t.Name, home.document):
 			return "it needs `apiVersion: kubeadm.k8s.io/v1beta4`, from Kubernetes 1.31"
 		default:

@@ -126,7 +126,9 @@ func (t *template) renderings() (all []text) {
 				seen[i]++
 			}
 		}
-		all, size = append(all, rendering), size+len(rendering.data)
+		if all, size = append(all, rendering), size+len(rendering.data); len(d.taken) == 0 {
+			break // there is no branch
+		}
 	}
 	return all
 }

@@ -114,7 +114,7 @@ func TestLimits(t *testing.T) {
 	}
 	var many strings.Builder
 	for i := range 1100 {
-		fmt.Fprintf(&many, "cat >f%d <<E\n%sE\n", i, document)
+		fmt.Fprintf(&many, "cat >f%d <<E\nResetConfiguration\nE\n", i)
 	}
 	for name, test := range map[string]struct{ text, reason string }{
 		"deep.sh":     {nested, "too deeply"},

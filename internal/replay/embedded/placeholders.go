@@ -23,7 +23,7 @@ var (
 	// expandsItself matches systemd's files, in which $NAME is their own syntax.
 	expandsItself = regexp.MustCompile(`\A(\s*([#;].*)?\n)*\s*(\[(Unit|Service|Install)\]|[A-Z_]+=)`)
 	// noPlaceholder matches what people expect a program to expand, and PowerShell's variables. Rules judge those.
-	noPlaceholder = regexp.MustCompile(`^\$(\{?(HOME|PWD)\}?|\(pwd\)|env|\(hostname\))$`)
+	noPlaceholder = regexp.MustCompile(`^\$(\{?(HOME|PWD|pwd)\}?|\(pwd\)|env|\(hostname\))$`)
 )
 
 // withHoles puts a hole for each placeholder that is no template tag. It reports whether there is any.
