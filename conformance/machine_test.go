@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,8 +65,7 @@ func (n *network) start(hostname, address string, command ...string) *machine {
 	t := n.t
 	t.Helper()
 	cmd := sandboxed(t, n.version, command...)
-	cmd.Env = append(cmd.Env,
-		"SANDBOX_HOSTNAME="+hostname, "SANDBOX_ADDRESSES="+address, "KUBEADM="+tool(t, n.version, "kubeadm"))
+	cmd.Env = append(machineEnv(t, n.version), "SANDBOX_HOSTNAME="+hostname, "SANDBOX_ADDRESSES="+address)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	input, _ := cmd.StdinPipe()
@@ -86,6 +86,16 @@ func (n *network) start(hostname, address string, command ...string) *machine {
 	}
 	return m
 }
+
+func machineEnv(t *testing.T, version string) []string {
+	t.Helper()
+	kubeadm := tool(t, version, "kubeadm")
+	return append(sandboxEnv(t, version), "KUBEADM="+kubeadm, "NODECFG_TOOLS="+filepath.Join(kubeadm, "../../.."),
+		"GOGC=400") // kubeadm and kubectl otherwise spend much of their short lives collecting garbage
+}
+
+// install replaces the machine's programs by those of a release. What is running runs on.
+func (m *machine) install(version string) { m.env = machineEnv(m.t, version) }
 
 // command returns a bash script that runs on the machine and stops at its first failure. Variables are NAME=value.
 func (m *machine) command(script string, variables ...string) *exec.Cmd {

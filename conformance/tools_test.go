@@ -13,10 +13,10 @@ import (
 	"testing"
 )
 
-// kubeVersions are the releases of kubeadm and the kubelet that install-tools provides.
+// kubeVersions are the releases of kubeadm, the kubelet, kubectl and the servers that install-tools provides.
 var kubeVersions = []string{"1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", serverVersion}
 
-// serverVersion is the one release that also has kubectl and the control plane's servers.
+// serverVersion is the newest of them, for a test that needs the servers of only one release.
 const serverVersion = "1.34.3"
 
 // programDir holds what the suite builds from this repository.

@@ -37,6 +37,9 @@ func settingsOf(c *cluster.Cluster, m *cluster.Machine) string {
 	s.text("name", m.Name.Str())
 	s.list("addresses", canonical(m.Addresses.Strings()))
 	s.text("endpoint", endpoint(c))
+	if endpoint(c) == "" {
+		s.text("cluster", c.Name)
+	}
 	s.text("discovery", cluster.HostOf(kube.Linux).Discovery)
 	s.text("pki", c.State().Certificates)
 	s.text("release_lines", releaseLines(m))
@@ -48,7 +51,7 @@ func settingsOf(c *cluster.Cluster, m *cluster.Machine) string {
 		s.hardware(m.Hardware)
 	}
 	if installs(m) {
-		s.packages(m.Host)
+		s.packages(m)
 	}
 	if m.Pool.IsControlPlane() {
 		s.controlPlane(c)
@@ -84,7 +87,7 @@ func endpoint(c *cluster.Cluster) string {
 func releaseLines(m *cluster.Machine) string {
 	lines := "--(pod-infra-container-image|container-runtime(-endpoint)?)="
 	if m.Pool.IsControlPlane() {
-		lines += "|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane): " +
+		lines += "|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane)[:=] |: apiServer:$" +
 			"|path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)="
 	}
 	return lines
@@ -142,8 +145,12 @@ func (s *settings) hardware(machine *tree.Node) {
 }
 
 // packages writes each package as NAME or NAME=PIN, and each repository as its name, URL, key, fingerprint and suite.
-func (s *settings) packages(host *tree.Node) {
+func (s *settings) packages(m *cluster.Machine) {
+	host := m.Host
 	var packages, repositories []string
+	if m.Pool.IsControlPlane() {
+		packages = append(packages, "openssl") // to read the names in a certificate
+	}
 	for name, wanted := range host.Get("install").All() {
 		switch pin := wanted.Get("pin").Str(); {
 		case pin != "":

@@ -108,7 +108,12 @@ func enter(manifest []byte) error {
 				strings.Contains(flag, "watch-progress-notify-interval=")
 		})
 	}
-	binary, err := exec.LookPath(command[0])
+	// A server is that of its image's release, if that is installed.
+	_, release, _ := strings.Cut(container.Image, ":v")
+	binary, err := exec.LookPath(filepath.Join(os.Getenv("NODECFG_TOOLS"), release, "bin", command[0]))
+	if err != nil {
+		binary, err = exec.LookPath(command[0])
+	}
 	if err != nil {
 		return err
 	}

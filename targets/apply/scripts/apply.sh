@@ -5,6 +5,7 @@
 # Run it as root, from any copy of the folder. After a failure or a kill, run it again.
 #
 #   --init        create the cluster, on one control plane
+#   --prepare     set up a fresh machine, but do not join it: for an image, or before restore.sh
 #   --dry-run     print the steps, and change nothing
 #   --drained     the node has been drained
 #   --overwrite   go on although someone changed a file by hand
@@ -26,7 +27,7 @@ kubernetes=/etc/kubernetes folder=/etc/kubernetes/nodecfg manifests=/etc/kuberne
 kubelet=/var/lib/kubelet state=/var/lib/nodecfg work=/var/lib/nodecfg-work
 # want/ has each file as it should be, record/ as the last run left it, and change/ what an unfinished run did.
 want=$work/want record=$state/record change=$state/change
-init=false dry_run=false drained=false overwrite=false
+init=false prepare=false dry_run=false drained=false overwrite=false
 status=1 step='' began=false undoable=false just_joined=false drain='' by_hand='' servers=()
 excused=': (0s|""|null|\{\})$' # lines that say nothing
 declare -A due=() server_of=()
@@ -53,7 +54,7 @@ step() { # step WHAT COMMAND...
 }
 
 # The subshell keeps the lock while the command lives, even if this script is killed.
-run() { ("$@" 9>&- || exit) </dev/null >"$work/log" 2>&1 || fail "$1 said:"$'\n'"$(tail -n 15 "$work/log")"; }
+run() { ("$@" 9>&- || exit) </dev/null >"$work/log" 2>&1 || fail $'\n'"$(tail -n 15 "$work/log")"; }
 
 pids_of() { # The host's network tells a node's own processes from a workload of the same name.
   local file
@@ -209,7 +210,7 @@ setting() { # setting ROOT FIELD FLAG: the kubelet's field, then the flag that o
 value() { setting "$@" | tail -n 1; }
 
 plan() {
-  local path reader
+  local path reader text
   mapfile -t paths < <({
     files_in "$want"; files_in "$record"; files_in "$change/new"
     find "$folder"/{apply,files,patches,root} -type f 2>/dev/null || true
@@ -224,7 +225,8 @@ plan() {
     for reader in "$kubelet"/{config.yaml,kubeadm-flags.env} /etc/containerd/config.toml "${!server_of[@]}"; do
       [[ -f $want$reader ]] || continue
       look_at "$reader" # which may name the file, or its folder
-      [[ "$(<"$want$reader") " != *@("$path"|"${path%/*}"?(/)[[:space:]\"])* ]] || due[$owner]=1
+      text="$(<"$want$reader") "
+      [[ $text != *"$path"* && $text != *[=\ ]"${path%/*}"[[:space:]\"]* ]] || due[$owner]=1
     done
   done
   for path in $(files_in "$change/due"); do due[${path#/}]=1; done
@@ -241,6 +243,10 @@ check_identity() {
       refuse "this is the folder of $name, but this machine does not have the address $address"
   done
   $joined || return 0
+  ! $prepare || refuse "--prepare is for a machine that has not joined"
+  server=$record$folder/apply/settings.sh # without an endpoint, only its name tells one cluster from another
+  [[ $endpoint || ! -f $server ]] || grep -qxF "$(grep ^cluster= "$here/apply/settings.sh")" "$server" || $overwrite ||
+    refuse "this machine was not set up for the cluster $cluster. If that is its new name, use --overwrite"
   [[ ! $name || $name == "$node" ]] || refuse "this is the folder of $name, but this machine is the node $node"
   if has control-plane; then return; fi
   [[ ! -e $manifests/kube-apiserver.yaml ]] || refuse "this is a worker's folder, but this machine is a control plane"
@@ -323,7 +329,8 @@ compare() { # compare WHAT NOW RECORD WANTED: notes what neither the last run no
 check_by_hand() {
   local path
   for path in "${changed[@]}"; do
-    [[ -f $path && $path != "$folder"/* && $path != "$state"/* && ! -f $work/issued$path ]] || continue
+    [[ -f $path && ! -f $work/issued$path ]] || continue
+    [[ $path != "$folder"/* || ($path == "$folder"/@(files|patches)/* && -d $record$folder) ]] || continue
     if same "$path" "$change/new$path" || { $just_joined && [[ $path == "$kubelet"/* ]]; }; then continue; fi
     compare "$path" "$path" "$record$path" "$want$path"
   done
@@ -332,7 +339,8 @@ check_by_hand() {
 
 refuse_by_hand() {
   [[ ! $by_hand ]] || $overwrite || refuse "nodecfg did not write this. Put it in the spec, or use --overwrite:$(
-    sed -E 's/((password|secret|token|auth|authorization)"? *[=:] *).+/\1(hidden)/I; s,//[^/@ ]+@,//(hidden)@,' <<<"$by_hand")"
+    sed -E 's/((password|secret|token|auth|authorization)"? *[=:] *).+/\1(hidden)/I
+      s,//[^/@ ]+@,//(hidden)@,' <<<"$by_hand")"
 }
 
 ### Steps
@@ -417,7 +425,7 @@ apply_plan() {
   if has control-plane && $joined; then check_endpoint; fi
   undoable=false
   settle files containerd kubelet "${servers[@]}"
-  [[ ! ${due[layout]-} ]] || say "note: restart the machine before you uncordon it, so that every container is made anew"
+  [[ ! ${due[layout]-} ]] || say "note: restart the machine before you uncordon it, to renew every container"
   rm -f "$change"/due/{cpu,memory,layout,drain}
 }
 
@@ -436,7 +444,7 @@ roll_back() {
 }
 
 check_fresh() {
-  if has control-plane; then check_fresh_control_plane; else
+  if $prepare; then return; elif has control-plane; then check_fresh_control_plane; else
     ! $init || refuse "--init needs a control plane's folder"
     [[ ! -e $kubernetes/pki/ca.crt || -e $change/joining ]] ||
       refuse "this machine has not joined, but has a cluster's files: run kubeadm reset first"
@@ -446,22 +454,32 @@ check_fresh() {
   check_skew "$discovery" || true
 }
 
-join_worker() {
+# The kubelet writes kubelet.conf before it has the certificate that the file names.
+begin_join() { # leaves a kubelet.conf only if an earlier attempt got that far
+  local certificate
   check_skew "$discovery" || true
   mark joining
+  run systemctl stop kubelet
+  certificate=$(sed -n 's/^ *client-certificate: //p' "$kubernetes/kubelet.conf" 2>/dev/null) || true
+  rm -f "$kubernetes/bootstrap-kubelet.conf"
+  if [[ -s $certificate ]]; then run systemctl start kubelet; else rm -f "$kubernetes/kubelet.conf"; fi
+}
+
+join_worker() {
+  begin_join
   if [[ ! -e $kubernetes/kubelet.conf ]]; then
-    run systemctl stop kubelet
-    rm -f "$kubernetes"/{bootstrap-kubelet.conf,pki/ca.crt} # of an earlier attempt
+    rm -f "$kubernetes/pki/ca.crt"
     run kubeadm join --config "$folder/join.yaml"
-  elif grep -q container-runtime-endpoint "$kubelet/kubeadm-flags.env"; then # the last thing that a join does
-    run systemctl start kubelet
-    steady 120 0 annotate_socket || say "note: the Node lacks kubeadm's annotation cri-socket"
+  else
+    annotate_socket
   fi
 }
 
-annotate_socket() {
-  kubectl --kubeconfig "$kubernetes/kubelet.conf" annotate --overwrite --output name node "$node" \
-    "kubeadm.alpha.kubernetes.io/cri-socket=$(value '' - container-runtime-endpoint)"
+annotate_socket() { # the last thing that a join does, up to 1.33
+  local socket
+  socket=$(lines "$kubelet/kubeadm-flags.env" | sed -n 's/^--container-runtime-endpoint=//p')
+  [[ ! $socket ]] || steady 120 0 kubectl --kubeconfig "$kubernetes/kubelet.conf" annotate --overwrite node "$node" \
+    "kubeadm.alpha.kubernetes.io/cri-socket=$socket" || say "note: the Node lacks kubeadm's annotation cri-socket"
 }
 
 finish() {
@@ -476,7 +494,7 @@ start() {
   local flag variable
   for flag; do
     case $flag in
-    --init | --dry-run | --drained | --overwrite) flag=${flag#--}; printf -v "${flag/-/_}" true ;;
+    --init | --prepare | --dry-run | --drained | --overwrite) flag=${flag#--}; printf -v "${flag/-/_}" true ;;
     -h | --help) sed -n '4,/^# shellcheck/{/shellcheck/d;s/^# \?//p}' "$0"; exit ;;
     *) fail "unknown argument '$flag'; see --help" ;;
     esac
@@ -509,10 +527,14 @@ inspect() {
 set_up() {
   check_fresh
   $install || check_programs
-  $dry_run || rm -rf "${change:?}"/{joined,first,upgraded,due} # of the machine's life before a reset
+  # After a reset, the record of what kubeadm wrote is void.
+  $dry_run || rm -rf "${change:?}"/{joined,first,upgraded,due,undo,absent} \
+    {"$record","$change/new"}{"$kubelet","$pki"} \
+    {"$record","$change/new"}"$manifests"/{etcd,kube-apiserver,kube-controller-manager,kube-scheduler}.yaml
   plan
   [[ ! -f $want/etc/containerd/config.toml ]] || due[containerd]=1
   apply_plan
+  if $prepare; then return; fi
   if has control-plane; then join_control_plane; else step "join the cluster" join_worker; fi
   if $dry_run; then return; fi
   mv "$change/joining" "$change/joined"

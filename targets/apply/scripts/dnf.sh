@@ -39,7 +39,7 @@ install_and_hold() {
 
 unpack() {
   from_repositories repoquery --repo nodecfg-kubernetes --arch "$(uname -m)" --latest-limit 1 --location "${1/=/-}"
-  online curl --fail --silent --show-error --location --output "$sources/one.rpm" "$(tail -n 1 "$work/log")"
+  online curl --fail --silent --show-error --location --output "$sources/one.rpm" "$(grep -m 1 '\.rpm$' "$work/log")"
   run rpm --root "$2" --import "$sources/kubernetes.asc"
   run rpm --root "$2" --define '_pkgverify_level signature' --install --nodeps --noscripts "$sources/one.rpm"
 }
