@@ -12,7 +12,7 @@ import (
 
 const nativeAddress = "192.0.2.11"
 
-// freshWorkerSpec takes containerd's release, and more lines for `host`.
+// freshWorkerSpec takes the numbers of CPUs and NUMA nodes, containerd's release, and more lines for `host`.
 const freshWorkerSpec = `apiVersion: nodecfg/v1
 name: lab
 kubernetes: ` + serverVersion + `
@@ -23,7 +23,7 @@ controlPlane:
 pools:
   numa:
     nodes: {w1: {address: 192.0.2.21}}
-    machine: {cpus: 4, numaNodes: 2, memory: 3Gi, arch: amd64}
+    machine: {cpus: %d, numaNodes: %d, memory: 3Gi, arch: amd64}
     kubelet:
       cpuManagerPolicy: static
       topologyManagerPolicy: single-numa-node
@@ -68,17 +68,18 @@ type freshWorker struct {
 }
 
 // bootFreshWorker returns once cloud-init is done. The guest then waits for discovery.conf.
-func bootFreshWorker(l *guestLab, files *served, suite, host string) freshWorker {
+// It has two CPUs for each NUMA node.
+func bootFreshWorker(l *guestLab, files *served, suite string, numaNodes int, host string) freshWorker {
 	l.t.Helper()
 	out := buildSpec(l.t, writeFiles(l.t, map[string]string{
-		"nodecfg.yaml": fmt.Sprintf(freshWorkerSpec, l.containerdOf(suite), host),
+		"nodecfg.yaml": fmt.Sprintf(freshWorkerSpec, 2*numaNodes, numaNodes, l.containerdOf(suite), host),
 		"motd.yaml":    motdPod, "motd.txt": "from the spec\n", "ca.crt": readFile(l.t, files.dir, "tls.crt"),
 	}))
 	w := freshWorker{served: files, readme: openRunbook(l.t, out, "lab")}
 	w.controlPlane = l.nativeControlPlane("cp1", filepath.Join(out, "lab/nodes/cp1"))
 	files.start(w.controlPlane, nativeAddress)
 	w.guest = l.boot("w1", guestOptions{
-		suite: suite, address: "192.0.2.21", cpus: 4, numaNodes: 2, beside: w.controlPlane,
+		suite: suite, address: "192.0.2.21", cpus: 2 * numaNodes, numaNodes: numaNodes, beside: w.controlPlane,
 		userData: filepath.Join(out, "lab/nodes/w1/user-data.yaml"),
 	})
 	w.await("test -e /var/lib/cloud/instance/boot-finished")
@@ -89,8 +90,9 @@ func bootFreshWorker(l *guestLab, files *served, suite, host string) freshWorker
 	return w
 }
 
-// join delivers discovery.conf, and then checks everything that the spec says of the node.
-func (w freshWorker) join() {
+// join delivers discovery.conf, and then checks everything that the spec says of the node. It returns the page
+// of a pod with that many CPUs.
+func (w freshWorker) join(cpus string) (page string) {
 	w.t.Helper()
 	w.controlPlane.run(w.readme.code("Make discovery.conf", 0))
 	w.write("/etc/kubernetes/discovery.conf", w.controlPlane.run("cat /etc/kubernetes/discovery.conf"))
@@ -101,17 +103,20 @@ func (w freshWorker) join() {
 	}
 	w.say("apply.sh is done")
 	w.installBridge(w.controlPlane)
-	w.controlPlane.startWeb("docker.io/library/busybox:1", "2")
-	// CPU 0 is reserved, so only the second NUMA node has two free ones.
-	if page := w.wantWorkingNode(w.controlPlane); !strings.HasSuffix(page, "\t2-3") {
-		w.t.Errorf("the pod does not have the CPUs of one NUMA node to itself: %s", page)
-	}
+	w.controlPlane.startWeb("docker.io/library/busybox:1", cpus)
+	page = w.wantWorkingNode(w.controlPlane)
 	w.served.wantRequest(nativeAddress + ":5000/v2/library/busybox/manifests/1?ns=docker.io")
 	w.served.wantRequest(nativeAddress + ":5443/v2/project/lab/busybox/manifests/1")
 	w.wantPrepared()
-	if output := w.run("/etc/kubernetes/nodecfg/apply.sh"); !strings.HasSuffix(output, "[apply] unchanged") {
-		w.t.Errorf("a second run of apply.sh says:\n%s", output)
+	return page
+}
+
+func (g *guest) wantNothingToApply() {
+	g.t.Helper()
+	if output := g.run("/etc/kubernetes/nodecfg/apply.sh"); !strings.HasSuffix(output, "[apply] unchanged") {
+		g.t.Errorf("a second run of apply.sh says:\n%s", output)
 	}
+	g.say("a second run of apply.sh is done")
 }
 
 func (w freshWorker) wantPrepared() {
@@ -134,8 +139,12 @@ func (w freshWorker) wantPrepared() {
 // node in two ways that leave it Ready, to show that judgeNode can tell.
 func TestGuestFromUserData(t *testing.T) {
 	l := newGuestLab(t)
-	w := bootFreshWorker(l, l.newServed(containerd1, nativeAddress), containerd1, "packages: preinstalled")
-	w.join()
+	w := bootFreshWorker(l, l.newServed(containerd1, nativeAddress), containerd1, 2, "packages: preinstalled")
+	// CPU 0 is reserved, so only the second NUMA node has two free ones.
+	if page := w.join("2"); !strings.HasSuffix(page, "\t2-3") {
+		t.Errorf("the pod does not have the CPUs of one NUMA node to itself: %s", page)
+	}
+	w.wantNothingToApply()
 
 	w.run("modprobe -r br_netfilter")
 	if _, err := w.judgeNode(w.controlPlane); !errors.Is(err, errNoService) {
@@ -162,7 +171,7 @@ func TestGuestInstallsPackages(t *testing.T) {
 	files := l.newServed(containerd2, nativeAddress)
 	fingerprint := strings.TrimSpace(stdout(t, l.script("repository", files.dir, containerd2, serverVersion)))
 	const server = "http://" + nativeAddress + ":5000"
-	w := bootFreshWorker(l, files, containerd2, fmt.Sprintf(
+	w := bootFreshWorker(l, files, containerd2, 1, fmt.Sprintf(
 		`repositories: {kubernetes: {url: "%[1]s/kubernetes", fingerprint: "%[2]s"}, `+
 			`containerd: {url: "%[1]s/docker", fingerprint: "%[2]s"}}`, server, fingerprint))
 
@@ -173,7 +182,7 @@ func TestGuestInstallsPackages(t *testing.T) {
 		systemctl daemon-reload`)
 	w.write("/etc/apt/keyrings/lab.asc", readFile(t, files.dir, "debian/key.asc"))
 	w.write("/etc/apt/sources.list", "deb [signed-by=/etc/apt/keyrings/lab.asc] "+server+"/debian /\n")
-	w.join()
+	w.join("500m")
 
 	want := fmt.Sprintf("containerd.io hold %s\nkubeadm hold %[2]s\nkubectl hold %[2]s\nkubelet hold %[2]s",
 		l.containerdOf(containerd2), serverVersion)
@@ -229,7 +238,5 @@ func TestGuestInit(t *testing.T) {
 	g.startWeb("lab.test/busybox:latest", "100m")
 	g.wantWorkingNode(g)
 	g.run(guestKubectl + "get pod --namespace kube-system kube-vip-cp1")
-	if output := g.run("/etc/kubernetes/nodecfg/apply.sh"); !strings.HasSuffix(output, "[apply] unchanged") {
-		t.Errorf("a second run of apply.sh says:\n%s", output)
-	}
+	g.wantNothingToApply()
 }
