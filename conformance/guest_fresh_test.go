@@ -135,8 +135,8 @@ func (w freshWorker) wantPrepared() {
 	}
 }
 
-// TestGuestFromUserData takes an image that has containerd 1.7 from user data to running pods. It then breaks the
-// node in two ways that leave it Ready, to show that judgeNode can tell.
+// TestGuestFromUserData takes an image that has containerd 1.7 from user data to running pods. It then flips the
+// cgroup driver, which leaves the node Ready, to show that judgeNode can tell.
 func TestGuestFromUserData(t *testing.T) {
 	l := newGuestLab(t)
 	w := bootFreshWorker(l, l.newServed(containerd1, nativeAddress), containerd1, 2, "packages: preinstalled")
@@ -146,26 +146,19 @@ func TestGuestFromUserData(t *testing.T) {
 	}
 	w.wantNothingToApply()
 
-	w.run("modprobe -r br_netfilter")
-	if _, err := w.judgeNode(w.controlPlane); !errors.Is(err, errNoService) {
-		t.Errorf("without br_netfilter, the verdict is: %v", err)
-	}
-	w.run("modprobe br_netfilter")
-	l.say("the node fails without br_netfilter")
-
 	// containerd 2 would hide this fault, as from 1.31 it tells the kubelet which driver to use.
 	w.run(`grep -q 'SystemdCgroup = true' /etc/containerd/config.toml
 		sed -i 's/SystemdCgroup = true/SystemdCgroup = false/' /etc/containerd/config.toml
 		systemctl restart containerd`)
-	w.controlPlane.run(guestKubectl + "delete pods --all --namespace kube-system")
+	w.controlPlane.run(guestKubectl + "delete pods --all --namespace kube-system --force --grace-period 0")
 	if _, err := w.judgeNode(w.controlPlane); !errors.Is(err, errPodsKilled) {
 		t.Errorf("with SystemdCgroup flipped, the verdict is: %v", err)
 	}
 	l.say("the node fails with SystemdCgroup flipped")
 }
 
-// TestGuestInstallsPackages does the same with containerd 2, on a guest that has neither it nor Kubernetes, and
-// restarts the machine.
+// TestGuestInstallsPackages does the same with containerd 2, on a guest that has neither it nor Kubernetes. Its
+// fault is a missing br_netfilter, which a restart of the machine mends.
 func TestGuestInstallsPackages(t *testing.T) {
 	l := newGuestLab(t)
 	files := l.newServed(containerd2, nativeAddress)
@@ -191,6 +184,14 @@ func TestGuestInstallsPackages(t *testing.T) {
 	if got != want {
 		t.Errorf("the packages are:\n%s\nwant:\n%s", got, want)
 	}
+
+	w.run("rmmod br_netfilter") // `modprobe -r` would take the bridge with it
+	if _, err := w.judgeNode(w.controlPlane); !errors.Is(err, errNoService) {
+		t.Errorf("without br_netfilter, the verdict is: %v", err)
+	}
+	w.controlPlane.await(guestKubectl + "exec web -- timeout 20 wget -qO- http://$(" +
+		guestKubectl + "get pod web -o jsonpath={.status.podIP})")
+	l.say("the node fails without br_netfilter")
 
 	w.reboot()
 	w.await("busybox wget -qO- http://127.0.0.1:8080/")

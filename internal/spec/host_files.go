@@ -115,7 +115,9 @@ func (l *layers) staticPods(m *cluster.Machine, folder *tree.Node, others []clus
 		if file.Documents == nil {
 			var found diag.List
 			file.Documents, found = load.YAML(named.Location(entry), file.Data, load.Kubernetes)
-			l.found.Add(found...)
+			if l.found.Add(found...); found.HasErrors() {
+				continue
+			}
 		}
 		add(*file)
 	}

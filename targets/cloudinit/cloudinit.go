@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -57,6 +58,7 @@ func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, f
 		if m.Pool.OS != kube.Linux || folders[m.Folder()] == nil {
 			continue
 		}
+		found.Add(passwords(m.Host).OrAffecting(m.In(c.Name))...)
 		archive := base64.StdEncoding.EncodeToString(archives.pack(folders[m.Folder()]))
 		text := fmt.Sprintf(userData, artifact.Notice, archive, paths.Folder, paths.Discovery)
 		files = append(files, artifact.Text(m.Folder()+"/"+FileName, text))
@@ -65,6 +67,26 @@ func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, f
 		}
 	}
 	return files, found
+}
+
+// passwords refuses a URL that has one. In git it is a warning, but any process on a machine can read its user data.
+func passwords(host *tree.Node) (found diag.List) {
+	for _, section := range []string{"proxy", "repositories"} {
+		for _, value := range host.Get(section).Leaves() {
+			if !strings.Contains(value.Str(), "@") {
+				continue
+			}
+			parsed, err := url.Parse(value.Text)
+			if err != nil {
+				continue
+			}
+			if _, has := parsed.User.Password(); has {
+				found.Add(diag.Errorf("secret-in-spec", "this URL has a password, which would go into the user data").
+					AtKey(value).Helpf("remove it, or the `cloud-init` target"))
+			}
+		}
+	}
+	return found
 }
 
 // tooLarge is the finding for user data that a cloud would refuse. nodecfg does not know which one a machine is in.
