@@ -51,16 +51,24 @@ func (p positions) advance(offset, characters int) int {
 // aligned adds blank lines, so that each line has the number that it has in the outer file wherever that is possible.
 // A message that names a line is then right as its reader words it.
 func (p positions) aligned(t text) (out text) {
-	number := 1
+	number, block := 1, -1 // block is the indentation of the line that opened a block of text
 	for i, line := range t.lines() {
 		first := line.at(line.indent())
 		if i == 0 && string(line.trimmed()) == "---" {
 			continue // kubeadm would take blank lines above it for a document
 		}
-		if missing := p.line(first.offset) - number; missing > 0 && len(line.trimmed()) > 0 &&
+		isBlank := len(line.trimmed()) == 0
+		if !isBlank && line.indent() <= block {
+			block = -1
+		}
+		// A blank line would become part of a block of text, or end a continued line.
+		if missing := p.line(first.offset) - number; missing > 0 && !isBlank && block < 0 &&
 			!bytes.HasSuffix(out.data, []byte("\\\n")) {
 			out.add(strings.Repeat("\n", missing), first)
 			number += missing
+		}
+		if block < 0 && bytes.ContainsAny(line.data, "|>") && opensValue.Match(line.data) {
+			block = line.indent()
 		}
 		out.append(line)
 		number++
