@@ -19,7 +19,7 @@ inputs:
     description: If true, warnings fail the step. Not for diff.
     default: "false"
   from:
-    description: For diff, the revision to compare with. The checkout must hold it.
+    description: For diff, the revision to compare with, or A...B. The checkout must hold it.
   branch:
     description: For commit, the branch that takes the commit in place of HEAD.
   message:

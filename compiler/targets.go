@@ -6,6 +6,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/targets/ansible"
 	"github.com/nodecfg/nodecfg/targets/apply"
 	"github.com/nodecfg/nodecfg/targets/cloudinit"
 	"github.com/nodecfg/nodecfg/targets/containerd"
@@ -50,6 +51,7 @@ var targets = []target{
 		return powershell.Emit(c), powershell.Check(c)
 	}},
 	{name: cluster.CloudInit, bundle: cloudinit.Emit}, // after every row that writes into a Linux machine's folder
+	{name: cluster.Ansible, emit: ansible.Emit},
 	{name: cluster.Kind, emit: kind.Emit, read: kind.Read},
 	{name: cluster.Helm, emit: func(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		return helm.Emit(c), nil

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// joinSpec is a format string. It takes the version, and two numbers that the test changes once the cluster runs.
+// joinSpec is a format string. It takes the version, and a number and a node's settings that the test changes later.
 const joinSpec = `apiVersion: nodecfg/v1
 name: prod
 kubernetes: %s
@@ -37,7 +37,7 @@ pools:
     kubelet: {maxPods: null, evictionHard: {nodefs.inodesFree: null}}
     kubeletExtraArgs: {registry-qps: 7}
   numa:
-    labels: {example.com/latency: low}
+    labels: {example.com/latency: low, node-role.kubernetes.io/numa: ""}
     taints: ["dedicated=numa:NoSchedule"]
     kubelet:
       cpuManagerPolicy: static
@@ -45,25 +45,26 @@ pools:
       topologyManagerPolicy: single-numa-node
       evictionHard: {memory.available: 200Mi}
     nodes:
-      numa1: {address: 192.0.2.21, kubelet: {maxPods: %[3]d}}
+      numa1: {address: 192.0.2.21, kubelet: %[3]s}
 `
 
 const auditPolicy = "apiVersion: audit.k8s.io/v1\nkind: Policy\n" +
 	"rules: [{level: Metadata, resources: [{group: '', resources: [secrets]}]}]\n"
 
-// TestJoinAndUpgrade takes one version of each kubeadm API through its README.
-func TestJoinAndUpgrade(t *testing.T) {
+// TestJoinAndChange takes one version of each kubeadm API through its README, and through the steps of a diff.
+func TestJoinAndChange(t *testing.T) {
 	t.Parallel()
 	for _, version := range []string{"1.30.3", serverVersion} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			build := func(logFiles, maxPods int) (*runbook, prediction) {
-				spec := filepath.Join(writeFiles(t, map[string]string{
-					"nodecfg.yaml": fmt.Sprintf(joinSpec, version, logFiles, maxPods), "audit.yaml": auditPolicy,
+			var spec string
+			build := func(logFiles int, numa1 string) (*runbook, prediction) {
+				spec = filepath.Join(writeFiles(t, map[string]string{
+					"nodecfg.yaml": fmt.Sprintf(joinSpec, version, logFiles, numa1), "audit.yaml": auditPolicy,
 				}), "nodecfg.yaml")
 				return openRunbook(t, buildSpec(t, spec), "prod"), predict(t, spec)
 			}
-			readme, predicted := build(3, 60)
+			readme, predicted := build(3, "{maxPods: 60}")
 			lan := newNetwork(t, version)
 			cp1, cp2 := lan.boot("first", "192.0.2.11"), lan.boot("second", "192.0.2.12")
 			numa1, unnamed := lan.boot("third", "192.0.2.21"), lan.boot("Worker-7", "192.0.2.22")
@@ -72,6 +73,8 @@ func TestJoinAndUpgrade(t *testing.T) {
 			readme.create(cp1, "nodes/cp1")
 			readme.joinWorker(cp1, numa1, "nodes/numa1")
 			readme.joinWorker(cp1, unnamed, "pools/general")
+			operator := asOperator(cp1)
+			operator.eventually("NODE=numa1; " + readme.code("Label the nodes", 0))
 			predicted.verify(cp1, "nodes/cp1", "cp1")
 			predicted.verify(cp1, "nodes/numa1", "numa1")
 			predicted.verify(cp1, "pools/general", "worker-7")
@@ -81,25 +84,24 @@ func TestJoinAndUpgrade(t *testing.T) {
 			if !strings.Contains(strings.Join(lost, "\n"), "maxPods") {
 				t.Errorf("a plain upgrade should lose the node's settings, as the README warns; it lost %q", lost)
 			}
+			operator.run(readme.code("Remove a machine", 0), "NODE=worker-7")
+			unnamed.run("exec <<<y; " + readme.code("Remove a machine", 1))
+			operator.run(readme.code("Remove a machine", 2), "NODE=worker-7")
 			unnamed.powerOff()
 
-			upgrade := "Upgrade to " + version
-			if version == serverVersion { // an older kubeadm takes these servers for a downgrade
-				cp1.run("exec <<<y; " + readme.code(upgrade, 0) + "systemctl restart kubelet")
-				predicted.verify(cp1, "nodes/cp1", "cp1")
-			}
-			numa1.run(readme.code(upgrade, 1) + "systemctl restart kubelet")
-			predicted.verify(cp1, "nodes/numa1", "numa1")
-
-			readme, predicted = build(4, 70)
-			readme.sync(cp1, "nodes/cp1")
+			before := spec
+			readme, predicted = build(4, "{maxPods: 70, systemReserved: {cpu: 200m}, serverTLSBootstrap: true}, "+
+				"labels: {example.com/latency: null, a: b}, taints: ['dedicated:NoSchedule-', 'c=d:NoSchedule']")
 			readme.sync(numa1, "nodes/numa1")
-			cp1.run(readme.code("Cluster-wide settings", 0) + readme.code("kube-proxy settings", 0))
-			cp1.run(readme.code("Control plane settings", 0) + readme.code("Control plane settings", 1))
+			numa1.fails(readme.code("Apply a change", 0), "drain numa1 first")
+			running := map[string]*machine{"nodes/cp1": cp1, "nodes/numa1": numa1}
+			takeSteps(t, before, spec, readme.dir, operator, running)
 			cp1.eventually(admin + "--tls-server-name day4.example.com get --raw /readyz")
-			numa1.run(readme.code("Kubelet settings", 0))
 			predicted.verify(cp1, "nodes/numa1", "numa1")
 			numa1.powerOff()
+			if version == serverVersion {
+				wantReleaseSteps(t, operator)
+			}
 
 			readme.joinControlPlane(cp1, cp2, "nodes/cp2")
 			predicted.verify(cp1, "nodes/cp2", "cp2")

@@ -65,7 +65,8 @@ func (n *network) start(hostname, address string, command ...string) *machine {
 	t := n.t
 	t.Helper()
 	cmd := sandboxed(t, n.version, command...)
-	cmd.Env = append(machineEnv(t, n.version), "SANDBOX_HOSTNAME="+hostname, "SANDBOX_ADDRESSES="+address)
+	cmd.Env = append(machineEnv(t, n.version), "SANDBOX_HOSTNAME="+hostname, "SANDBOX_ADDRESSES="+address,
+		"APPLY_SETTLE=2")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	input, _ := cmd.StdinPipe()

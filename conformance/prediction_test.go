@@ -61,7 +61,9 @@ func (p prediction) verify(controlPlane *machine, folder, name string) {
 	for key, value := range want.Labels.All() {
 		wantLabels[key] = value.Text
 	}
-	maps.DeleteFunc(got.Labels, func(key, _ string) bool { return strings.Contains(key, "kubernetes.io/") })
+	maps.DeleteFunc(got.Labels, func(key, _ string) bool {
+		return strings.Contains(key, "kubernetes.io/") && want.OperatorLabels.Get(key) == nil
+	})
 	if !maps.Equal(got.Labels, wantLabels) {
 		differences = append(differences, fmt.Sprintf("labels: got %v, predicted %v", got.Labels, wantLabels))
 	}

@@ -49,8 +49,8 @@ func (r *runbook) code(heading string, index int) string {
 
 func (r *runbook) sync(m *machine, folder string) {
 	r.t.Helper()
-	m.dir = r.dir
-	m.run(r.code("Sync a machine's folder", 0), "FOLDER="+folder)
+	m.dir, m.env = r.dir, append(m.env, "FOLDER="+folder)
+	m.run(r.code("Sync a machine's folder", 0))
 }
 
 func (r *runbook) create(m *machine, folder string) {

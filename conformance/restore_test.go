@@ -151,7 +151,8 @@ kubeadm:
 
 	fresh := lan.boot("fresh", "192.0.2.11")
 	readme.sync(fresh, "nodes/cp1")
-	fresh.fails(restoreScript+"etcd.db", "etcd is external")
+	install, _, _ := strings.Cut(readme.code("Restore", -1), "\n")
+	fresh.fails(install+"; "+restoreScript+"etcd.db", "etcd is external")
 	fresh.run(readme.code("Restore", -1), backup)
 	wantRestored(fresh, "cp1")
 	if manifests := fresh.run("ls /etc/kubernetes/manifests"); strings.Contains(manifests, "etcd") {

@@ -24,3 +24,13 @@ firstUsableContainerd: "1.6.0"
 
 // The revision of the scripts that Join.ps1 was written for.
 windowsScripts: "https://raw.githubusercontent.com/kubernetes-sigs/sig-windows-tools/401ee6fcd8369cd8c293bd361275fdbe6f24ed07/hostprocess"
+
+// The kubelet flags that kubeadm adds by itself at the join. Apply.ps1 keeps them for as long as the kubelet has them.
+// https://github.com/kubernetes/kubernetes/blob/v1.33.4/cmd/kubeadm/app/phases/kubelet/flags.go
+kubeadmFlags: ["container-runtime-endpoint", "hostname-override", "pod-infra-container-image", "register-with-taints"]
+
+// The kubelet exits if one of these state files stems from another policy or reservation.
+managerState: {
+	cpu_manager_state: {policy: "cpuManagerPolicy", reserved: ["reservedSystemCPUs", "kubeReserved.cpu", "systemReserved.cpu"]}
+	memory_manager_state: {policy: "memoryManagerPolicy", reserved: ["reservedMemory"]}
+}

@@ -30,8 +30,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 }
 
 #ClusterSettings: {
-	// What to generate. The default is kubeadm, powershell, kind and helm. powershell and cloud-init need kubeadm.
-	targets?: [..."kubeadm" | "powershell" | "kind" | "helm" | "cloud-init"]
+	// What to generate. The default is kubeadm, powershell, kind and helm. powershell, cloud-init and ansible need kubeadm.
+	targets?: [..."kubeadm" | "powershell" | "kind" | "helm" | "cloud-init" | "ansible"]
 	// The API server's shared address, as host or host:port. It is needed with more than one control plane.
 	endpoint?: string
 	// The cluster's address ranges and DNS domain.

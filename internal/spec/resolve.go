@@ -118,6 +118,7 @@ func (r *resolver) targets(list *tree.Node) []cluster.Target {
 var needsKubeadm = map[cluster.Target]string{
 	cluster.PowerShell: "whose join file Join.ps1 runs",
 	cluster.CloudInit:  "whose folders the user data holds",
+	cluster.Ansible:    "whose folders the playbook applies",
 }
 
 func (r *resolver) pools(root *tree.Node) {

@@ -1,5 +1,6 @@
 // Package powershell emits what a Windows machine needs beside its kubeadm files: the parameters of
-// kubernetes-sigs/sig-windows-tools' two scripts, and Join.ps1, which runs them and then kubeadm.
+// kubernetes-sigs/sig-windows-tools' two scripts, Join.ps1, which runs them and then kubeadm, and Apply.ps1,
+// which also changes and upgrades a machine that has joined.
 package powershell
 
 import (
@@ -21,17 +22,27 @@ import (
 
 const header = "# " + artifact.Notice + "\n"
 
-//go:embed Join.ps1
-var joinSource string
+var (
+	//go:embed Join.ps1
+	joinSource string
+	//go:embed Apply.ps1
+	applySource string
+)
 
-// joinScript is the same on every machine: all that differs is in the data files, where it cannot become code.
-var joinScript = sync.OnceValue(func() []byte {
+// script returns a script that is the same on every machine: all that differs is in the data files, where it cannot
+// become code.
+func script(source string) []byte {
 	host := cluster.HostOf(kube.Windows)
 	folder := strings.ReplaceAll(host.Folder, "/", `\`)
 	paths := strings.NewReplacer("{{.Folder}}", folder, "{{.Discovery}}", path.Base(host.Discovery))
 	// Get-Help passes over a help block that touches another comment.
-	return []byte(header + "\n" + paths.Replace(joinSource))
-})
+	return []byte(header + "\n" + paths.Replace(source))
+}
+
+var (
+	joinScript  = sync.OnceValue(func() []byte { return script(joinSource) })
+	applyScript = sync.OnceValue(func() []byte { return script(applySource) })
+)
 
 var tables = sync.OnceValue(func() *tree.Node { return cuefile.Data("powershell.cue", nil) })
 
@@ -47,6 +58,7 @@ func runtimeTable(version kube.Version) *tree.Node {
 func Emit(c *cluster.Cluster) []artifact.File {
 	var files []artifact.File
 	installs := map[*tree.Node][]byte{}
+	data := applyData{version: c.Version, kubelets: map[kubeletKey][]parameter{}}
 	for machine := range c.Machines() {
 		if machine.Pool.OS != kube.Windows {
 			continue
@@ -56,6 +68,8 @@ func Emit(c *cluster.Cluster) []artifact.File {
 		}
 		folder := machine.Folder()
 		files = append(files,
+			artifact.File{Path: folder + "/Apply.ps1", Data: applyScript()},
+			artifact.File{Path: folder + "/Apply.psd1", Data: dataFile(data.parameters(machine))},
 			artifact.File{Path: folder + "/Install-Containerd.psd1", Data: installs[machine.Windows]},
 			artifact.File{Path: folder + "/Join.ps1", Data: joinScript()},
 			artifact.File{Path: folder + "/PrepareNode.psd1", Data: dataFile(prepareParameters(c.Version, machine))},
@@ -67,15 +81,22 @@ func Emit(c *cluster.Cluster) []artifact.File {
 // parameter is a script's parameter with its value as a PowerShell literal.
 type parameter struct{ name, literal string }
 
-func installParameters(version kube.Version, settings *tree.Node) []parameter {
-	release := func(key string) string {
+// WithReleases returns a machine's `windows` settings with the releases of containerd and crictl that it gets.
+func WithReleases(version kube.Version, settings *tree.Node) *tree.Node {
+	for key, releases := range runtimeTable(version).All() {
 		value := settings.Get(key)
 		if !value.IsSet() {
-			value = runtimeTable(version).Get(key, "default")
+			value = releases.Get("default").At(tree.Default("the release that suits the cluster's Kubernetes"))
 		}
-		// The script puts its own v before the number.
-		return encode.PowerShell(strings.TrimPrefix(value.Str(), "v"))
+		// Install-Containerd.ps1 puts its own v before the number.
+		settings = settings.With(key, tree.NewString(strings.TrimPrefix(value.Str(), "v"), value.Origin))
 	}
+	return settings
+}
+
+func installParameters(version kube.Version, settings *tree.Node) []parameter {
+	settings = WithReleases(version, settings)
+	release := func(key string) string { return encode.PowerShell(settings.Get(key).Str()) }
 	parameters := []parameter{
 		{"ContainerDVersion", release("containerdVersion")},
 		{"crictlVersion", release("crictlVersion")},

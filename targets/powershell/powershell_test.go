@@ -17,10 +17,11 @@ func windowsCluster(kubernetes, settings string) *cluster.Cluster {
 	controlPlane := &cluster.Pool{Name: cluster.ControlPlanePool, OS: kube.Linux}
 	controlPlane.Unnamed = &cluster.Machine{Pool: controlPlane}
 	pool := &cluster.Pool{Name: "win", OS: kube.Windows}
-	pool.Unnamed = &cluster.Machine{Pool: pool, Windows: tree.MustJSON(settings, origin)}
+	pool.Unnamed = &cluster.Machine{Pool: pool, Kubelet: &cluster.Kubelet{}, Windows: tree.MustJSON(settings, origin)}
 	for _, name := range []string{"win1", "win2"} {
-		node := &cluster.Machine{Name: tree.NewString(name, origin), Pool: pool, Windows: pool.Unnamed.Windows}
-		pool.Nodes = append(pool.Nodes, node)
+		node := *pool.Unnamed
+		node.Name = tree.NewString(name, origin)
+		pool.Nodes = append(pool.Nodes, &node)
 	}
 	version, _ := kube.ParseVersion(kubernetes)
 	return &cluster.Cluster{Name: "prod", Version: version, Pools: []*cluster.Pool{controlPlane, pool}}
@@ -52,14 +53,14 @@ func TestParameters(t *testing.T) {
 			t.Errorf("%s:\n%s\nwant:\n%s", path, got, want)
 		}
 	}
-	if len(files) != 9 {
-		t.Errorf("got %d files, want three for each Windows folder", len(files))
+	if len(files) != 15 {
+		t.Errorf("got %d files, want five for each Windows folder", len(files))
 	}
 }
 
 func TestEqualFilesShareTheirBytes(t *testing.T) {
 	files := emitted(windowsCluster("1.34.3", `{}`))
-	for _, name := range []string{"Join.ps1", "Install-Containerd.psd1"} {
+	for _, name := range []string{"Apply.ps1", "Join.ps1", "Install-Containerd.psd1"} {
 		if &files["nodes/win1/"+name][0] != &files["nodes/win2/"+name][0] {
 			t.Errorf("%s is copied per node", name)
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/targets/helm"
 	"github.com/nodecfg/nodecfg/targets/powershell"
@@ -28,11 +27,15 @@ type page struct {
 	Linux, Windows cluster.Host
 	State          cluster.State
 
-	Kubeadm, Kind, PowerShell, HasWindows bool
+	Kubeadm, Kind, PowerShell, Ansible, HasWindows, HasNetworkPlugin bool
+	// OwnHost and OwnPackages tell whether some Linux machine's kernel settings or packages are left to the operator.
+	OwnHost, OwnPackages bool
+	// HasHost tells whether apply.sh has anything to set up on a control plane.
+	HasHost             bool
+	AsksForCertificates bool
+	RoleLabels          []labelling
 	// Endpoint is empty for a cluster that can have only one control plane.
 	Endpoint string
-	// UpgradeFile tells whether kubeadm reads upgrade.yaml.
-	UpgradeFile bool
 	// FirstFolder is the folder of a control plane.
 	FirstFolder string
 	ScriptsURL  string
@@ -56,14 +59,21 @@ func newPage(c *cluster.Cluster) page {
 		Cluster: c, Notice: artifact.Notice, State: c.State(), ScriptsURL: powershell.ScriptsURL(),
 		Linux: cluster.HostOf(kube.Linux), Windows: cluster.HostOf(kube.Windows),
 		Kubeadm: c.Has(cluster.Kubeadm), Kind: c.Has(cluster.Kind), PowerShell: c.Has(cluster.PowerShell),
-		HasWindows:  helm.HasNodes(c, kube.Windows),
-		Endpoint:    c.Spec.Get("endpoint").Str(),
-		UpgradeFile: upstream.KubeadmAPIs()["v1beta4"].Has(c.Version.Table()),
-		MorePools:   max(len(c.Pools)-maxPools, 0),
+		HasWindows: helm.HasNodes(c, kube.Windows),
+		Endpoint:   c.Spec.Get("endpoint").Str(),
+		Ansible:    c.Has(cluster.Ansible), HasNetworkPlugin: helm.HasNetworkPlugin(c), RoleLabels: roleLabels(c),
+		MorePools: max(len(c.Pools)-maxPools, 0),
 	}
 	for machine := range c.Machines() {
-		p.FirstFolder = machine.Folder()
-		break
+		if p.FirstFolder == "" {
+			p.FirstFolder = machine.Folder()
+		}
+		if machine.Pool.OS == kube.Linux {
+			p.HasHost = p.HasHost || machine.Pool.IsControlPlane() && (machine.Host != nil || machine.Containerd != nil)
+			p.OwnHost = p.OwnHost || machine.Host == nil
+			p.OwnPackages = p.OwnPackages || machine.Host.Get("packages").Str() != "install"
+		}
+		p.AsksForCertificates = p.AsksForCertificates || machine.AsksForCertificate()
 	}
 	for _, pool := range c.Pools[:len(c.Pools)-p.MorePools] {
 		p.Rows = append(p.Rows, newRow(pool))
@@ -71,7 +81,7 @@ func newPage(c *cluster.Cluster) page {
 	if c.Has(cluster.Helm) {
 		p.HelmCommands, p.HelmVariables = helm.Commands(c)
 	}
-	written := fmt.Sprint(p.State, p.HelmCommands)
+	written := fmt.Sprint(p.State, p.HelmCommands, p.RoleLabels)
 	for p.Fence = "```"; strings.Contains(written, p.Fence); {
 		p.Fence += "`"
 	}

@@ -19,7 +19,6 @@ var sections embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"sh":      encode.Shell,
-		"words":   encode.ShellWords,
 		"code":    encode.MarkdownCode,
 		"windows": func(path string) string { return strings.ReplaceAll(path, "/", `\`) },
 	}).ParseFS(sections, "sections/*.md.tmpl"))

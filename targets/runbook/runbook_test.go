@@ -36,6 +36,16 @@ func withWindows(c *cluster.Cluster) *cluster.Cluster {
 	return c
 }
 
+func withRoles(c *cluster.Cluster) *cluster.Cluster {
+	addPool(c, "gpu", kube.Linux, 3)
+	pool := c.Pools[1]
+	pool.Unnamed.Labels = tree.MustJSON(`{"node-role.kubernetes.io/worker": "", "example.com/own": "a"}`, nil)
+	pool.Nodes[0].Labels = pool.Unnamed.Labels
+	pool.Nodes[1].Labels = tree.MustJSON(`{"node-role.kubernetes.io/gpu": "a"}`, nil)
+	pool.Nodes[2].Args = tree.MustJSON(`{"rotate-server-certificates": ["true"]}`, nil)
+	return c
+}
+
 var (
 	headings = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	links    = regexp.MustCompile(`\]\(#(.+?)\)`)
@@ -50,24 +60,21 @@ func TestSectionsFollowTheCluster(t *testing.T) {
 		"everything": {
 			withWindows(newCluster("1.31.0", `{"endpoint": "api.example.com", `+charts+`}`, everyTarget...)),
 			[]string{
-				"Join.ps1", "download-certs", "upgrade node --config", `C:\k\nodecfg\upgrade.yaml`,
-				"helm upgrade", "cd kind", "members remove",
+				"Apply.ps1 -Drained", "CERTIFICATE_KEY", "helm upgrade", "cd kind", "members remove", "needs `etcdctl`",
+				"None of the spec's charts is a network plugin",
 			},
-			[]string{"upgrade node --patches"},
+			[]string{"kubectl label", "certificate approve", "ansible"},
 		},
 		"one old control plane": {
 			newCluster("1.30.3", `{`+charts+`}`, cluster.Kubeadm),
-			[]string{
-				"upgrade apply v1.30.3 --patches /etc/kubernetes/nodecfg/patches",
-				"`pools/control-plane`", "restore.sh",
-			},
-			[]string{"upgrade.yaml", "Windows", "download-certs", "Replace", "helm", "kind"},
+			[]string{"Upgrade to 1.30.3", "`pools/control-plane`", "restore.sh"},
+			[]string{"Windows", "CERTIFICATE_KEY", "Replace", "helm", "kind"},
 		},
 		"Windows by hand": {
 			withWindows(newCluster("1.34.3", `{}`, cluster.Kubeadm)),
-			[]string{`C:\k\nodecfg\join.yaml`}, []string{"Join.ps1"},
+			[]string{`C:\k\nodecfg\join.yaml`}, []string{"Apply.ps1"},
 		},
-		"kind alone": {newCluster("1.34.3", `{}`, cluster.Kind), []string{"cd kind"}, []string{"kubeadm", "rsync"}},
+		"kind alone": {newCluster("1.34.3", `{}`, cluster.Kind), []string{"cd kind"}, []string{"kubeadm", "apply.sh"}},
 		"external etcd": {
 			newCluster("1.34.3",
 				`{"endpoint": "lb", "kubeadm": {"cluster": {"etcd": {"external": {"caFile": "/etc/etcd/ca.pem"}}}}}`,
@@ -75,11 +82,17 @@ func TestSectionsFollowTheCluster(t *testing.T) {
 			[]string{"`/etc/etcd/ca.pem`", "restore.sh\n"},
 			[]string{"etcdctl", "etcd/ca.key", "etcd.db"},
 		},
-		"skipped phases": {
-			newCluster("1.34.3", `{"kubeadm": {"init": {"skipPhases": ["addon", "control-plane/scheduler"]}}}`,
-				cluster.Kubeadm),
-			[]string{"control-plane apiserver", "etcd local"},
-			[]string{"control-plane all", "control-plane scheduler", "kube-proxy"},
+		"a network plugin": {
+			newCluster("1.34.3", `{"charts": {"flannel": {}}}`, cluster.Kubeadm, cluster.Helm, cluster.Ansible),
+			[]string{"once the charts are installed", "ansible-playbook"}, []string{"network plugin"},
+		},
+		"what a kubelet cannot do": {
+			withRoles(newCluster("1.34.3", `{}`, cluster.Kubeadm, cluster.Kind)),
+			[]string{
+				"pool `gpu`, except `gpu1`, `gpu2`:", "--overwrite node-role.kubernetes.io/worker=\n",
+				"For `gpu1`:", "--overwrite node-role.kubernetes.io/gpu=a\n", "certificate approve", "kind cannot set",
+			},
+			[]string{"example.com/own", "For `gpu2`"},
 		},
 		"awkward paths": {
 			newCluster("1.34.3", `{"kubeadm": {"cluster": {"certificatesDir": "/it's\n`+"```"+`\n$x"}}}`,
@@ -99,6 +112,9 @@ func TestSectionsFollowTheCluster(t *testing.T) {
 				if strings.Contains(text, unwanted) {
 					t.Errorf("%q is there", unwanted)
 				}
+			}
+			if strings.Count(text, "network plugin") > 1 {
+				t.Error("the network plugin is spoken of twice")
 			}
 			checkLayout(t, text)
 		})

@@ -6,3 +6,6 @@ Add-Content C:\calls "Install-Containerd $ContainerDVersion $crictlVersion $skip
 if ($env:FAULT -eq 'restart') { exit 0 }
 Set-Content C:\containerd.service ''
 if ($env:FAULT -eq 'containerd-exits') { exit 1 }
+if (Test-Path Function:Complete-Mock) {
+    Complete-Mock Install-Containerd @{ containerd = $ContainerDVersion; crictl = $crictlVersion }
+}

@@ -4,6 +4,7 @@ package upgrade
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -91,13 +92,24 @@ func (p *preview) compare(owner, key string, before, after *tree.Node, affects [
 	}
 }
 
+// SwitchedGates yields each feature gate whose default differs between two releases, with its new default.
+func SwitchedGates(from, to kube.Version) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for _, name := range slices.Sorted(maps.Keys(upstream.Gates())) {
+			gate := upstream.Gates()[name]
+			before, after := gate.At(from.Table()), gate.At(to.Table())
+			if before.Exists && after.Exists && before.Default != after.Default && !yield(name, after.Default) {
+				return
+			}
+		}
+	}
+}
+
 func (p *preview) gateDefaults(set *tree.Node) {
 	switched := map[bool][]string{}
-	for _, name := range slices.Sorted(maps.Keys(upstream.Gates())) {
-		gate := upstream.Gates()[name]
-		before, after := gate.At(p.from.Table()), gate.At(p.to.Table())
-		if before.Exists && after.Exists && before.Default != after.Default && set.Get(name) == nil {
-			switched[after.Default] = append(switched[after.Default], name)
+	for name, on := range SwitchedGates(p.from, p.to) {
+		if set.Get(name) == nil {
+			switched[on] = append(switched[on], name)
 		}
 	}
 	for on, word := range map[bool]string{true: "on", false: "off"} {

@@ -2,261 +2,214 @@ package change
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/nodecfg/nodecfg/internal/check/lost"
-	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
 	"github.com/nodecfg/nodecfg/internal/replay"
-	"github.com/nodecfg/nodecfg/internal/spec/build"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/targets/act"
 )
 
-// side is one version of a cluster's machines.
-type side struct {
-	nodes     map[string]*replay.Node
-	machineOf func(*replay.Node) *cluster.Machine
-}
+// compareMachine lists what changes on a machine that stays, and adds its steps.
+func (c *comparison) compareMachine(old, m *machine) {
+	pair := [2]*replay.Kubelet{old.Kubelet, m.Kubelet}
+	if _, known := c.kubelets[pair]; !known {
+		c.kubelets[pair] = realDifferences(kubeletFields(old), kubeletFields(m))
+	}
+	changes := slices.DeleteFunc(append(differences(old.settings, m.settings), c.kubelets[pair]...), c.isNoNews)
 
-func newSide(c *build.Cluster) side {
-	s := side{map[string]*replay.Node{}, lost.Machines(c.Cluster)}
-	for _, node := range kubeadmReplay(c).Nodes {
-		if !node.Alternate {
-			s.nodes[node.ID()] = node
+	needs := map[string]bool{"upgrade": c.upgrading(), "drain": c.was.Version.Minor != c.is.Version.Minor}
+	for i := range changes {
+		c.planChange(&changes[i], old, m, needs)
+	}
+	if len(changes) > 0 {
+		c.addGroup(m.Subject.Pool, m.ID(), changes)
+	}
+	if needs["rejoin"] {
+		c.rejoin(old, m)
+		return
+	}
+	if m.isControlPlane() {
+		for kind := range c.controlPlaneNeeds {
+			needs[kind] = true
 		}
 	}
-	return s
-}
-
-// settings returns all but the kubelet's fields, which are compared once for each pair of kubelets.
-func (s side) settings(node *replay.Node) *tree.Node {
-	text := func(value string) *tree.Node { return tree.NewString(value, node.Anchor) }
-	return node.Settings().Without("kubelet").With("os", text(string(node.OS))).With("role", text(node.Role)).
-		With("pool", text(node.Subject.Pool)).With("windows", s.machineOf(node).Windows)
-}
-
-func (p *planner) compareMachines(was, is *build.Cluster, changedFolders map[string]bool) {
-	before, after := newSide(was), newSide(is)
-	p.nodeNames = map[string]string{}
-	for _, node := range slices.Concat(kubeadmReplay(was).Nodes, kubeadmReplay(is).Nodes) {
-		if node.Subject.Kind == diag.Node {
-			p.nodeNames[node.ID()] = node.Subject.Name
-		}
+	if costs := costsIn(needs); len(costs) > 0 || needs["drain"] || c.changedFolders[m.ID()] {
+		c.apply(m, costs, needs)
 	}
-	kubelets := map[[2]*replay.Kubelet][]Change{}
-	// kubeadm joins no control plane to a cluster without an endpoint, and resetting the only one ends the cluster.
-	named := len(was.ControlPlane().Nodes)
-	noEndpoint := was.Spec.Get("endpoint") == nil
-	presence := func(node *replay.Node, existed bool, action string) {
-		if node.Subject.Kind != diag.Node && (!existed || node.Role == replay.ControlPlane) {
-			action = "none" // a folder that machines may use, or one that named control planes take over from
-		}
-		if action != "none" && node.Role == replay.ControlPlane {
-			switch {
-			case named == 0 && noEndpoint && is.Spec.Get("endpoint") == nil:
-				action = "sync" // the one control plane gets its name in the spec
-			case len(is.ControlPlane().Nodes) == 0:
-				action = "none" // they only lose their names
-			case noEndpoint:
-				action = "impossible"
+	c.mark(m, changes)
+	if !old.spec.AsksForCertificate() && m.spec.AsksForCertificate() {
+		c.add(step{name: "approve-certificate"}, m)
+	}
+	if c.reboot && m.OS == kube.Linux {
+		c.add(step{name: "reboot"}, m)
+	}
+}
+
+// planChange finds a change's action, and adds it to what the machine needs.
+func (c *comparison) planChange(change *Change, old, m *machine, needs map[string]bool) {
+	entry := entryFor("machineChanges", change.Setting, func(entry *tree.Node) bool {
+		return appliesTo(entry, *change) && appliesOn(entry, old, m)
+	})
+	change.Action = c.machineAction(*change, entry.Get("action").Text, old, m)
+	if change.Action == "rejoin" && c.before.isIrreplaceable(old) {
+		change.Action = "impossible"
+		c.remark("impossible", sentence("onlyControlPlane"), nil)
+	}
+	needs[change.Action] = true
+	if change.Action == "drain" {
+		needs["restart-kubelet"] = true
+	}
+	if entry.Get("reboot").True() || movesContainers(*change, old, m) {
+		needs["drain"], needs["reboot"] = true, true
+	}
+	if entry.Get("drain").True() || change.Action == "upgrade-containerd" && minor(change.From) != minor(change.To) {
+		needs["drain"] = true
+	}
+	c.explain(entry, change, m)
+}
+
+// movesContainers reports whether containerd changes where running containers keep their cgroups and files.
+// It compares the whole files, since a new release may only move a value to another table.
+func movesContainers(change Change, old, m *machine) bool {
+	if !strings.HasPrefix(change.Setting, "containerd.config.") || old.spec.Containerd == nil ||
+		m.spec.Containerd == nil || m.OS == kube.Windows {
+		return false
+	}
+	layout := func(config *tree.Node) []string {
+		var set []string
+		for path, value := range config.Leaves() {
+			key := path[len(path)-1]
+			if standard := table().Get("containerLayout", key); standard != nil && value.Str() != "" &&
+				!tree.Equal(value, standard) {
+				set = append(set, key+"="+value.Text)
 			}
 		}
-		changes := presenceChange(existed)
-		changes[0].Action = action
-		p.addGroup(node.Subject.Pool, node.ID(), changes)
-		if action == "join" {
-			p.act("sync", node.OS, nil, node.ID())
-		}
-		if action == "impossible" {
-			p.act(action, kube.Linux, nil)
-		} else if action != "none" {
-			p.act(action, node.OS, nil, node.ID())
-		}
+		return slices.Compact(slices.Sorted(slices.Values(set)))
 	}
-	for _, node := range kubeadmReplay(is).Nodes {
-		old := before.nodes[node.ID()]
-		switch {
-		case node.Alternate:
-			continue
-		case old == nil:
-			presence(node, false, "join")
-			continue
-		}
-		pair := [2]*replay.Kubelet{old.Kubelet, node.Kubelet}
-		if _, known := kubelets[pair]; !known {
-			kubelets[pair] = realDifferences(kubeletFields(old), kubeletFields(node))
-		}
-		m := machineChange{planner: p, old: old, node: node, upgrading: was.Version != is.Version}
-		m.irreplaceable = old.Role == replay.ControlPlane && (named == 1 || noEndpoint)
-		if changedFolders[node.ID()] {
-			p.act("sync", node.OS, nil, node.ID())
-		}
-		if m.upgrading && canUpgrade(was.Version, is.Version) {
-			p.act("upgrade", node.OS, upgradeBlanks(is.Version, node.OS), node.ID())
-		}
-		m.plan(append(differences(before.settings(old), after.settings(node)), kubelets[pair]...))
-	}
-	for _, node := range kubeadmReplay(was).Nodes {
-		if !node.Alternate && after.nodes[node.ID()] == nil {
-			presence(node, true, "remove")
-		}
-	}
+	return !slices.Equal(layout(old.spec.Containerd.Get("config")), layout(m.spec.Containerd.Get("config")))
 }
 
-func kubeletFields(node *replay.Node) *tree.Node {
-	return tree.NewMap(nil, tree.F("kubelet", node.Kubelet.Effective.Without("containerRuntimeEndpoint")))
+// minor returns the 2.1 of a release such as 2.1.9.
+func minor(release *tree.Node) string {
+	parts := strings.Split(strings.TrimPrefix(release.Str(), "v"), ".")
+	return strings.Join(parts[:min(len(parts), 2)], ".")
 }
 
-// machineChange plans the changes of one machine.
-type machineChange struct {
-	*planner
-	old, node *replay.Node
-	upgrading bool
-	// irreplaceable is set for a control plane that the cluster cannot do without.
-	irreplaceable bool
+func kubeletFields(m *machine) *tree.Node {
+	return tree.NewMap(nil, tree.F("kubelet", m.Kubelet.Effective.Without("containerRuntimeEndpoint")))
 }
 
-func (m machineChange) plan(changes []Change) {
-	// A field that only one of the two releases has, and that nobody set, is no news.
-	changes = slices.DeleteFunc(changes, func(c Change) bool {
-		return byUpgradeAlone(c, m.upgrading) && (c.From == nil || c.To == nil)
-	})
-	if len(changes) == 0 {
-		return
+// isNoNews reports whether a change says only that there is an upgrade: a field that nobody set and that just one of
+// the two releases has, or the packages that follow the release. A new eviction signal is news.
+func (c *comparison) isNoNews(change Change) bool {
+	if strings.HasPrefix(change.Setting, "host.install.") || strings.HasPrefix(change.Setting, "host.repositories.") {
+		return c.upgrading() && change.From != nil && change.To != nil
 	}
-	needs := map[string]bool{}
-	var stateFiles []string
-	for i := range changes {
-		entry := entryFor("machineChanges", changes[i].Setting, m.applies)
-		changes[i].Action = m.action(changes[i], entry.Get("action").Text)
-		if changes[i].Action == "rejoin" && m.irreplaceable {
-			changes[i].Action = "impossible"
-		}
-		needs[changes[i].Action] = true
-		if file := entry.Get("stateFile"); file != nil && changes[i].Action == "drain" {
-			stateFiles = append(stateFiles, m.stateFile(file.Text))
-		}
-	}
-	m.addGroup(m.node.Subject.Pool, m.node.ID(), changes)
-
-	act := func(kind string, values blanks) { m.act(kind, m.node.OS, values, m.node.ID()) }
-	separator, restart := " ", "systemctl restart kubelet"
-	if m.node.OS == kube.Windows {
-		separator, restart = ",", "Restart-Service kubelet"
-	}
-	switch {
-	case needs["impossible"]:
-		m.act("impossible", kube.Linux, nil)
-		return
-	case needs["rejoin"]:
-		act("rejoin", nil)
-		return
-	case needs["drain"]:
-		files := slices.Compact(slices.Sorted(slices.Values(stateFiles)))
-		act("drain", blanks{"stateFiles": strings.Join(files, separator)})
-		restart = ""
-	case needs["restart-kubelet"] || m.fieldTakesOver():
-		act("restart-kubelet", nil)
-		restart = ""
-	}
-	if needs["edit-flags"] {
-		act("edit-flags", blanks{"edits": m.flagEdits(), "restart": restart})
-	}
-	if needs["label"] {
-		act("label", blanks{
-			"labels": m.kubectlArguments(changes, "labels."),
-			"taints": m.kubectlArguments(changes, "taints."),
-		})
-	}
+	return c.byUpgradeAlone(change) && (change.From == nil || change.To == nil) &&
+		strings.HasPrefix(change.Setting, "kubelet.") && !strings.HasPrefix(change.Setting, "kubelet.evictionHard.")
 }
 
-// stateFile returns the path of a manager's state, as a word for the machine's shell.
-func (m machineChange) stateFile(name string) string {
-	file := path.Join(cmp.Or(replay.Last(m.node.Kubelet.Flags, "root-dir").Str(), "/var/lib/kubelet"), name)
-	if m.node.OS == kube.Windows {
-		return file // a flag there holds nothing that PowerShell would read
+// appliesTo tells whether an entry's `only` holds for a change.
+func appliesTo(entry *tree.Node, change Change) bool {
+	switch entry.Get("only").Str() {
+	case "replaced":
+		return change.From != nil && change.To != nil
+	case "removed":
+		return change.To == nil
 	}
-	return encode.Shell(file)
+	return true
 }
 
-// applies tells whether an entry's `when` holds: the named setting is or was other than that value.
-func (m machineChange) applies(entry *tree.Node) bool {
+// appliesOn tells whether an entry's `when` holds: the named kubelet setting is or was other than that value.
+func appliesOn(entry *tree.Node, old, m *machine) bool {
 	for field, off := range entry.Get("when").All() {
-		if tree.Equal(m.old.Kubelet.Effective.Get(field), off) && tree.Equal(m.node.Kubelet.Effective.Get(field), off) {
+		if tree.Equal(old.Kubelet.Effective.Get(field), off) && tree.Equal(m.Kubelet.Effective.Get(field), off) {
 			return false
 		}
 	}
 	return true
 }
 
-// action corrects the table's action where it depends on more than the setting's name.
-func (m machineChange) action(c Change, action string) string {
-	switch field, _, _ := strings.Cut(strings.TrimPrefix(c.Setting, "kubelet."), "."); {
-	case c.Setting == "address" && m.node.Role == replay.ControlPlane && m.losesAddress():
+// machineAction corrects the table's action where it depends on more than the setting's name.
+func (c *comparison) machineAction(change Change, action string, old, m *machine) string {
+	switch field, _, _ := strings.Cut(strings.TrimPrefix(change.Setting, "kubelet."), "."); {
+	case change.Setting == "address" && m.isControlPlane() && losesAddress(old, m):
 		return "rejoin" // its certificates and its etcd member carry the address
 	case action != "restart-kubelet":
-	case byUpgradeAlone(c, m.upgrading):
+	case c.byUpgradeAlone(change):
 		return "upgrade"
-	case tree.Equal(m.old.Kubelet.File.Get(field), m.node.Kubelet.File.Get(field)) &&
-		!tree.Equal(m.old.Kubelet.Flags, m.node.Kubelet.Flags):
+	case tree.Equal(old.Kubelet.File.Get(field), m.Kubelet.File.Get(field)) &&
+		!tree.Equal(old.Kubelet.Flags, m.Kubelet.Flags):
 		return "edit-flags"
 	}
 	return action
 }
 
-// fieldTakesOver reports whether a flag goes whose field is to hold from now on. The value may stay the same,
-// but the machine's file does not have it yet.
-func (m machineChange) fieldTakesOver() bool {
-	for name := range m.old.Kubelet.Flags.All() {
-		field := upstream.Flags("kubelet")[name].Field
-		if field != "" && m.node.Kubelet.Flags.Get(name) == nil &&
-			m.node.Kubelet.File.Get(strings.Split(field, ".")...).From().Written() != nil {
-			return true
-		}
-	}
-	return false
-}
-
 // losesAddress tells a move from an address that is only written down, or no longer is.
-func (m machineChange) losesAddress() bool {
-	kept := m.node.Addresses.Strings()
-	dropped := func(old string) bool { return !slices.Contains(kept, old) }
-	return len(kept) > 0 && slices.ContainsFunc(m.old.Addresses.Strings(), dropped)
+func losesAddress(old, m *machine) bool {
+	kept := m.Addresses.Strings()
+	dropped := func(address string) bool { return !slices.Contains(kept, address) }
+	return len(kept) > 0 && slices.ContainsFunc(old.Addresses.Strings(), dropped)
 }
 
-func (m machineChange) flagEdits() string {
-	var edits []string
-	for _, c := range differences(m.old.Flags.Without("node-labels"), m.node.Flags.Without("node-labels")) {
-		if c.To == nil {
-			edits = append(edits, "remove --"+c.Setting)
+// apply adds the steps that make a joined machine agree with its folder.
+func (c *comparison) apply(m *machine, costs []string, needs map[string]bool) {
+	s := step{name: "apply", costs: costs}
+	switch {
+	case !c.hasScript(m):
+		c.add(step{name: "by-hand", costs: costs}, m)
+		return
+	case needs["reboot"]:
+		s.name = "drain-and-reboot"
+	case needs["drain"]:
+		s.name = "drain"
+	}
+	if m.OS == kube.Linux && m.spec.Host.Get("packages").Str() != "install" {
+		if needs["upgrade"] {
+			c.remark("warning", sentence("ownPackages", "kubeadm, the kubelet and kubectl "+c.is.Version.String()), m)
 		}
-		for _, value := range c.To.Strings() {
-			edits = append(edits, "set --"+c.Setting+"="+strings.ReplaceAll(value, "\n", `\n`))
+		if needs["upgrade-containerd"] {
+			c.remark("warning", sentence("ownPackages", "containerd "+m.spec.Containerd.Get("version").Str()), m)
 		}
 	}
-	return strings.Join(edits, "; ")
+	c.add(step{name: "sync"}, m)
+	c.add(s, m)
 }
 
-// kubectlArguments writes the changed labels or taints as kubectl takes them.
-func (m machineChange) kubectlArguments(changes []Change, prefix string) string {
-	var words []string
-	for _, c := range changes {
-		name, ok := strings.CutPrefix(c.Setting, prefix)
-		key, effect, isTaint := strings.Cut(name, ":")
-		switch {
-		case !ok:
-		case c.To == nil:
-			words = append(words, encode.Shell(name+"-"))
-		case !isTaint:
-			words = append(words, encode.Shell(key+"="+c.To.Text))
-		default:
-			words = append(words, encode.Shell(strings.TrimSuffix(key+"="+c.To.Text, "=")+":"+effect))
+// hasScript reports whether a machine's folder has apply.sh or Apply.ps1.
+func (c *comparison) hasScript(m *machine) bool {
+	return m.OS != kube.Windows || c.is.Has(cluster.PowerShell)
+}
+
+// mark adds the step for changed labels and taints.
+func (c *comparison) mark(m *machine, changes []Change) {
+	var labels, taints []string
+	for _, change := range changes {
+		if key, ok := strings.CutPrefix(change.Setting, "labels."); ok {
+			labels = append(labels, act.Label(key, change.To))
+		} else if name, ok := strings.CutPrefix(change.Setting, "taints."); ok {
+			taints = append(taints, act.Taint(name, change.To))
 		}
 	}
-	return strings.Join(words, " ")
+	if len(labels)+len(taints) > 0 {
+		words := act.Words{"labels": encode.ShellWords(labels), "taints": encode.ShellWords(taints)}
+		c.add(step{name: "label", words: words}, m)
+	}
+}
+
+// explain passes on what the table has to say about a change: why it needs no step, or what to beware of.
+func (c *comparison) explain(entry *tree.Node, change *Change, m *machine) {
+	reason := entry.Get("reason").Str()
+	switch {
+	case change.Action == "none":
+		c.remark("none", cmp.Or(reason, sentence("skippedPhase")), m)
+	case entry.Get("action").Text == "impossible":
+		c.remark("impossible", reason, nil)
+	case entry.Get("warning") != nil:
+		c.remark("warning", entry.Get("warning").Text, m)
+	}
 }

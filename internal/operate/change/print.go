@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/targets/act"
 )
 
 // Text and Markdown are for people, and a pull request's comment has a size limit; JSON leaves nothing out.
@@ -37,13 +38,18 @@ func (r *Report) Text() string {
 		}
 		out.WriteString(more(c.Groups, "\n  and %d more groups; --format json lists all\n"))
 		out.WriteString("\n  to do, in this order:\n")
-		for i, action := range first(c.Actions) {
-			fmt.Fprintf(&out, "    %d. %s\n", i+1, action.title(plain))
-			for _, command := range action.Commands {
-				fmt.Fprintf(&out, "         %s\n", command)
+		for i, s := range first(c.steps) {
+			fmt.Fprintf(&out, "    %d. %s\n", i+1, s.title(plain))
+			if len(s.costs) > 0 {
+				fmt.Fprintf(&out, "       %s\n", s.cost())
+			}
+			for _, part := range s.parts(s.machines) {
+				for _, line := range part.lines() {
+					fmt.Fprintf(&out, "         %s\n", line)
+				}
 			}
 		}
-		out.WriteString(more(c.Actions, "    and %d more steps; --format json lists all\n"))
+		out.WriteString(more(c.steps, "    and %d more steps; --format json lists all\n"))
 	}
 	return out.String()
 }
@@ -67,14 +73,18 @@ func (r *Report) Markdown() string {
 		}
 		out.WriteString(more(c.Groups, "And %d more groups; `--format json` lists all.\n\n"))
 		out.WriteString("### To do, in this order\n\n")
-		for i, action := range first(c.Actions) {
-			fmt.Fprintf(&out, "%d. %s\n\n", i+1, action.title(code))
-			if len(action.Commands) > 0 {
-				commands := strings.Join(action.Commands, "\n    ")
-				fmt.Fprintf(&out, "    ```%s\n    %s\n    ```\n\n", action.Shell, commands)
+		for i, s := range first(c.steps) {
+			fmt.Fprintf(&out, "%d. %s\n\n", i+1, s.title(code))
+			if len(s.costs) > 0 {
+				fmt.Fprintf(&out, "    %s\n\n", s.cost())
+			}
+			for _, part := range s.parts(s.machines) {
+				if lines := part.lines(); len(lines) > 0 {
+					fmt.Fprintf(&out, "    ```%s\n    %s\n    ```\n\n", part.Shell, strings.Join(lines, "\n    "))
+				}
 			}
 		}
-		out.WriteString(more(c.Actions, "And %d more steps; `--format json` lists all.\n\n"))
+		out.WriteString(more(c.steps, "And %d more steps; `--format json` lists all.\n\n"))
 	}
 	return strings.TrimSuffix(out.String(), "\n")
 }
@@ -107,11 +117,31 @@ func (g *Group) title(quote func(string) string) string {
 	return "pool " + quote(g.Pool) + ": " + listed(g.Machines, quote)
 }
 
-func (a *Action) title(quote func(string) string) string {
-	if len(a.Machines) == 0 {
-		return a.Summary
+func (s *step) title(quote func(string) string) string {
+	if len(s.machines) == 0 {
+		return s.summary
 	}
-	return a.Summary + ": " + listed(a.Machines, quote)
+	return s.summary + ": " + listed(folders(s.machines), quote)
+}
+
+// cost says in a sentence what the step does to a machine.
+func (s *step) cost() string {
+	var effects []string
+	for _, kind := range s.costs {
+		effects = append(effects, table().Get("costs", kind).Text)
+	}
+	return "This " + strings.Join(effects, "; ") + "."
+}
+
+// lines returns the commands, below a comment that says where they run.
+func (a *Action) lines() []string {
+	switch {
+	case len(a.Commands) == 0:
+		return nil
+	case a.RunOn == act.OnMachine:
+		return append([]string{"# on the machine"}, a.Commands...)
+	}
+	return append([]string{"# as the operator"}, a.Commands...)
 }
 
 func listed(machines []string, quote func(string) string) string {

@@ -15,11 +15,7 @@ type Report struct {
 }
 
 // Impossible reports whether some change cannot be made on a live cluster.
-func (r *Report) Impossible() bool {
-	return slices.ContainsFunc(r.Clusters, func(c *Cluster) bool {
-		return slices.ContainsFunc(c.Actions, func(a *Action) bool { return a.Kind == "impossible" })
-	})
-}
+func (r *Report) Impossible() bool { return slices.ContainsFunc(r.Clusters, (*Cluster).isImpossible) }
 
 // Cluster is what changes in one cluster.
 type Cluster struct {
@@ -27,6 +23,9 @@ type Cluster struct {
 	Groups []*Group `json:"groups"`
 	// Actions is in the order in which to take them.
 	Actions []*Action `json:"actions"`
+
+	// steps holds the same for people, with the machines that take like actions together.
+	steps []*step
 }
 
 // Group is a list of changes that holds alike for some machines of one pool, for a release, or for the whole cluster.
@@ -49,12 +48,16 @@ type Change struct {
 	Action string `json:"action"`
 }
 
-// Action is one step for the operator.
+// Action is one thing to do, in one place.
 type Action struct {
 	Kind    string `json:"kind"`
 	Summary string `json:"summary"`
-	// Machines is where the step applies; it is empty for one that is taken once.
+	// Step is the number in the text. Each unnamed machine of a pool takes all of a step before the next one starts.
+	Step int `json:"step"`
+	// Machines is what the action applies to; it is empty for one that is taken once.
 	Machines []string `json:"machines"`
+	// RunOn is machine, or operator for anywhere with a kubeconfig.
+	RunOn string `json:"runOn"`
 	// Shell is sh or powershell. In Commands, NODE stands for a machine's name and FOLDER for its folder.
 	Shell    string   `json:"shell"`
 	Commands []string `json:"commands"`
@@ -63,8 +66,8 @@ type Action struct {
 // Compare compares two compiled specs. before may have no clusters.
 func Compare(before, after *build.Result) *Report {
 	report := &Report{Clusters: []*Cluster{}}
-	add := func(name string, was, is *build.Cluster) {
-		if c := compareCluster(name, was, is); len(c.Groups)+len(c.Actions) > 0 {
+	add := func(was, is *build.Cluster) {
+		if c := compareCluster(was, is); len(c.Groups)+len(c.Actions) > 0 {
 			report.Clusters = append(report.Clusters, c)
 		}
 	}
@@ -74,13 +77,22 @@ func Compare(before, after *build.Result) *Report {
 		}
 		return nil
 	}
-	for _, c := range after.Clusters {
-		add(c.Name, named(before, c.Name), c)
-	}
-	for _, c := range before.Clusters {
-		if named(after, c.Name) == nil {
-			add(c.Name, c, nil)
+	gone := slices.DeleteFunc(slices.Clone(before.Clusters), func(c *build.Cluster) bool {
+		return named(after, c.Name) != nil
+	})
+	for _, is := range after.Clusters {
+		was := named(before, is.Name)
+		if was == nil {
+			alone := len(before.Clusters) == 1 && len(after.Clusters) == 1
+			if i := slices.IndexFunc(gone, func(c *build.Cluster) bool { return looksRenamed(c, is, alone) }); i >= 0 {
+				was = gone[i]
+				gone = slices.Delete(gone, i, i+1)
+			}
 		}
+		add(was, is)
+	}
+	for _, was := range gone {
+		add(was, nil)
 	}
 	return report
 }

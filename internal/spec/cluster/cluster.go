@@ -23,6 +23,7 @@ const (
 	Kind       Target = "kind"
 	Helm       Target = "helm"
 	CloudInit  Target = "cloud-init"
+	Ansible    Target = "ansible"
 )
 
 // ControlPlanePool is the name of the pool that holds the control planes.

@@ -74,21 +74,14 @@ func TestState(t *testing.T) {
 }
 
 func TestPhases(t *testing.T) {
-	for _, c := range []struct {
-		kubeadm string
-		proxy   bool
-		servers []string
-	}{
-		{`{}`, true, []string{"all"}},
-		{`{"cluster": {"proxy": {"disabled": true}}}`, false, []string{"all"}},
-		{`{"init": {"skipPhases": ["addon", "control-plane"]}}`, false, nil},
-		{`{"init": {"skipPhases": ["addon/kube"]}}`, true, []string{"all"}},
-		{`{"init": {"skipPhases": ["control-plane/scheduler"]}}`, true, []string{"apiserver", "controller-manager"}},
+	for kubeadm, want := range map[string]bool{
+		`{}`: true,
+		`{"cluster": {"proxy": {"disabled": true}}}`:           false,
+		`{"init": {"skipPhases": ["addon", "control-plane"]}}`: false,
+		`{"init": {"skipPhases": ["addon/kube"]}}`:             true,
 	} {
-		cluster := withSpec(`{"kubeadm": ` + c.kubeadm + `}`)
-		proxy, servers := cluster.Runs("addon/kube-proxy"), cluster.ServerPhases()
-		if proxy != c.proxy || !slices.Equal(servers, c.servers) {
-			t.Errorf("%s: got %t %v, want %t %v", c.kubeadm, proxy, servers, c.proxy, c.servers)
+		if got := withSpec(`{"kubeadm": ` + kubeadm + `}`).Runs("addon/kube-proxy"); got != want {
+			t.Errorf("%s: got %t, want %t", kubeadm, got, want)
 		}
 	}
 }

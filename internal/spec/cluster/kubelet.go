@@ -3,6 +3,7 @@ package cluster
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
@@ -57,3 +58,13 @@ var LinuxOnlySettings = sync.OnceValue(func() []LinuxOnly {
 	}
 	return settings
 })
+
+// AsksForCertificate reports whether the machine's kubelet requests its serving certificate from the cluster, where
+// somebody must approve it.
+func (m *Machine) AsksForCertificate() bool {
+	if flag := m.Args.Get("rotate-server-certificates").Strings(); len(flag) > 0 {
+		on, _ := strconv.ParseBool(flag[len(flag)-1])
+		return on
+	}
+	return m.Kubelet != nil && m.Kubelet.Wanted.Get("serverTLSBootstrap").True()
+}

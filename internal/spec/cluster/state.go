@@ -57,14 +57,3 @@ func (c *Cluster) Runs(phase string) bool {
 	covers := func(skipped string) bool { return strings.HasPrefix(phase+"/", skipped+"/") }
 	return !slices.ContainsFunc(c.SkippedPhases(), covers)
 }
-
-// ServerPhases returns the parts of the control-plane phase that `kubeadm init` runs.
-func (c *Cluster) ServerPhases() []string {
-	servers := []string{"apiserver", "controller-manager", "scheduler"}
-	skipped := func(server string) bool { return !c.Runs("control-plane/" + server) }
-	run := slices.DeleteFunc(slices.Clone(servers), skipped)
-	if len(run) == len(servers) {
-		return []string{"all"}
-	}
-	return run
-}
