@@ -33,7 +33,7 @@ func settingsOf(c *cluster.Cluster, m *cluster.Machine) string {
 	s := &settings{}
 	s.WriteString("# shellcheck shell=bash disable=SC2016,SC2034\n# " + artifact.Notice + "\n")
 	s.list("parts", partsOf(m))
-	s.text("release", c.Version.String())
+	s.text("release", c.Version.Release().String())
 	s.text("name", m.Name.Str())
 	s.list("addresses", canonical(m.Addresses.Strings()))
 	s.text("endpoint", endpoint(c))

@@ -444,6 +444,9 @@ roll_back() {
 }
 
 check_fresh() {
+  # A join that did not finish may still have left a node that runs pods.
+  [[ ! -e $kubernetes/kubelet.conf || ${running:-$release} == "$release" ]] ||
+    refuse "finish the join with the folder of $running first"
   if $prepare; then return; elif has control-plane; then check_fresh_control_plane; else
     ! $init || refuse "--init needs a control plane's folder"
     [[ ! -e $kubernetes/pki/ca.crt || -e $change/joining ]] ||
@@ -462,7 +465,8 @@ begin_join() { # leaves a kubelet.conf only if an earlier attempt got that far
   run systemctl stop kubelet
   certificate=$(sed -n 's/^ *client-certificate: //p' "$kubernetes/kubelet.conf" 2>/dev/null) || true
   rm -f "$kubernetes/bootstrap-kubelet.conf"
-  if [[ -s $certificate ]]; then run systemctl start kubelet; else rm -f "$kubernetes/kubelet.conf"; fi
+  if [[ $certificate && ! -s $certificate ]]; then rm -f "$kubernetes/kubelet.conf"; fi
+  [[ ! -e $kubernetes/kubelet.conf ]] || run systemctl start kubelet
 }
 
 join_worker() {
@@ -518,7 +522,7 @@ start() {
 inspect() {
   joined=false
   [[ ! -e $kubernetes/kubelet.conf || -e $change/joining ]] || joined=true
-  [[ ! -e $change/joined ]] || just_joined=true drained=true
+  [[ ! -e $change/joined ]] || just_joined=true
   node=$(value '' - hostname-override)
   [[ $node ]] || node=$(uname -n | tr '[:upper:]' '[:lower:]')
   running=$(version_of "/proc/$(pids_of kubelet | head -n 1)/exe" --version)
@@ -545,7 +549,7 @@ set_up() {
 bring_up_to_date() {
   local from=${running:-$(version_of kubelet --version)}
   check_step "the kubelet" "${from:-$release}" "$release"
-  [[ $from == "$release" ]] || excused+="|$release_lines"
+  if [[ $from != "$release" ]]; then excused+="|$release_lines"; elif $just_joined; then drained=true; fi
   if [[ $(minor "${from:-$release}") != "$(minor "$release")" ]]; then
     drain+=", the kubelet goes from $from to $release"
     has control-plane || check_skew "$kubernetes/kubelet.conf" || refuse "kubectl cannot tell the API server's release"

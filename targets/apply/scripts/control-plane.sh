@@ -388,7 +388,7 @@ choose_uploads() {
   uploaded=$(sed -n 's/^kubernetesVersion: v//p' "$shared/now/ConfigMap.kubeadm-config")
   images=$(others kube-apiserver '{.spec.containers[0].image}' | sort -u)
   uploads=(config) first=true
-  [[ $uploaded != "$release" ]] || first=false
+  [[ ${uploaded%%[-+]*} != "$release" ]] || first=false
   if (($(minor "$uploaded") > $(minor "$release"))); then
     say "note: the cluster's configuration is of $uploaded, so it is left alone"
     uploads=()
@@ -432,7 +432,7 @@ upload() {
 # The pods are new already, so kubeadm does only the rest: the roles, kubeconfigs and whatever a release must migrate.
 finish_upgrade() {
   local how=(node)
-  [[ ! -e $change/first ]] || how=(apply "v$release" --yes)
+  [[ ! -e $change/first ]] || how=(apply "$(sed -n 's/^kubernetesVersion: //p' "$config")" --yes)
   run kubeadm upgrade "${how[@]}" --patches "$folder/patches" --etcd-upgrade=false \
     --ignore-preflight-errors "$ignored_in_upgrade"
   renew apiserver-kubelet-client
