@@ -134,7 +134,8 @@ func (f *containerdFile) setCgroupDriver(systemd *tree.Node) {
 	for name, runtime := range f.table.Get(path...).All() {
 		options := runtime.Get("options")
 		written := options.Get("SystemdCgroup") != nil
-		if runtime.Get("runtime_type").Str() == containerd.Runc && !written && (options == nil || options.Is(tree.Map)) {
+		if runtime.Get("runtime_type").Str() == containerd.Runc && !written &&
+			(options == nil || options.Is(tree.Map)) {
 			f.set(slices.Concat(path, []string{name, "options", "SystemdCgroup"}), systemd)
 		}
 	}

@@ -70,7 +70,8 @@ func (l *layers) checkRegistryName(name string, registry *tree.Node) bool {
 	case name == "*":
 		finding = finding.Helpf("`_default` stands for every registry that is not listed").Replace("_default")
 	case name == "index.docker.io" || name == "registry-1.docker.io":
-		l.found.Add(diag.Warningf("setting-unused", "containerd looks up Docker Hub's images as `docker.io`, not `%s`", name).
+		l.found.Add(diag.Warningf("setting-unused",
+			"containerd looks up Docker Hub's images as `docker.io`, not `%s`", name).
 			AtKey(registry).Helpf("name the entry `docker.io`").Replace("docker.io"))
 		return true
 	case registryName.MatchString(name) && !deviceName.MatchString(name):

@@ -87,7 +87,8 @@ func readContainerd(modules *gosrc.Modules, module string) containerdFacts {
 	return containerdFacts{
 		types: document{
 			"config": config,
-			"host":   tomlType(linux.find("/core/remotes/docker/config.hostFileConfig", "/remotes/docker/config.hostFileConfig")),
+			"host": tomlType(linux.find("/core/remotes/docker/config.hostFileConfig",
+				"/remotes/docker/config.hostFileConfig")),
 			"runc": tomlType(need(linux.tree, module+"/runtime/v2/runc/options.Options",
 				"github.com/containerd/containerd/api/types/runc/options.Options")),
 		},

@@ -24,7 +24,7 @@ rules: "containerd-config-version": {
 		for i, v in got.versions if v > got.release.configVersion {
 			at: ["versions", i]
 			message: [
-				if _first["\(v)"] != _|_ {"`version = \(v)` needs containerd \(_first["\(v)"]); an older one would exit at start"},
+				if _first["\(v)"] != _|_ {"`version = \(v)` needs containerd \(_first["\(v)"]); an older one exits at start, or in early patch releases ignores that version's tables"},
 				"no containerd that nodecfg knows reads `version = \(v)`; it would exit at start",
 			][0]
 			help: "write `version = \(got.release.configVersion)`, with that version's table names, or upgrade containerd"

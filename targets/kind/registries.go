@@ -51,7 +51,8 @@ func (t *twin) containerdPatches() *tree.Node {
 	folder := containerd.CertsFolder(kube.Linux)
 	for _, patch := range own.List() {
 		if strings.Contains(patch.Str(), "config_path") && !strings.Contains(patch.Text, folder) {
-			t.found.Add(diag.Warningf(ruleConflict, "this patch's `config_path` hides `containerd.registries` from the twin").
+			t.found.Add(diag.Warningf(ruleConflict,
+				"this patch's `config_path` hides `containerd.registries` from the twin").
 				At(patch).Helpf("remove it, or set it to `%s`", folder))
 		}
 	}

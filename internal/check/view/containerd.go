@@ -107,7 +107,8 @@ func besideContainerd(c *replay.Cluster, node *replay.Node, version kube.Version
 		repository := c.Config.Get("imageRepository")
 		if image := replay.PauseImage(repository, cmp.Or(version, c.Version)); image.IsSet() {
 			name, _, _ := strings.Cut(image.Text, "/pause:")
-			pause = tree.NewMap(nil, tree.F("image", image), tree.F("repository", tree.NewString(name, repository.From())),
+			pause = tree.NewMap(nil, tree.F("image", image),
+				tree.F("repository", tree.NewString(name, repository.From())),
 				tree.F("exact", tree.NewBool(version.Known() && !version.Newer(), nil)))
 		}
 	}

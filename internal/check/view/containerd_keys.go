@@ -43,7 +43,8 @@ func ignoredFacts(config *containerd.Config) *tree.Node {
 		if ignored.Instead != nil {
 			last := len(ignored.Instead) - 1
 			table := strings.ReplaceAll(encode.TOMLKey(ignored.Instead[:last]...), `"*"`, "NAME")
-			fact = fact.With("instead", tree.NewMap(nil, tree.F("table", text(table)), tree.F("key", text(ignored.Instead[last]))))
+			fact = fact.With("instead",
+				tree.NewMap(nil, tree.F("table", text(table)), tree.F("key", text(ignored.Instead[last]))))
 		}
 		if ignored.Release.Known() {
 			fact = fact.With("release", text(ignored.Release.String()))
@@ -80,7 +81,8 @@ func mistypedFacts(config *containerd.Config) *tree.Node {
 		} else if slices.Contains(wrong.Path[:len(wrong.Path)-1], "options") {
 			reader = "options"
 		}
-		facts = append(facts, tree.NewMap(nil, tree.F("at", placeOnly(wrong.Value)), tree.F("key", text(lastKey(wrong.Path))),
+		facts = append(facts, tree.NewMap(nil, tree.F("at", placeOnly(wrong.Value)),
+			tree.F("key", text(lastKey(wrong.Path))),
 			tree.F("want", text(wrong.Want)), tree.F("type", text(tomlKinds[wrong.Value.Kind])),
 			tree.F("reader", text(reader))))
 	}

@@ -15,9 +15,12 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// maxTOML bounds a TOML file, and with it the depth to which the parser recurses and the keys that it compares.
-// containerd's default configuration has 10 KiB.
-const maxTOML = 256 << 10
+// These bound the depth to which the parser recurses, and the keys that it compares with each other.
+// containerd's default configuration has 10 KiB and some 250 values.
+const (
+	maxTOML       = 256 << 10
+	maxTOMLValues = 5000
+)
 
 // TOML returns the table that a file holds, or nil and the reason. A date is read as text.
 func TOML(file string, data []byte) (*tree.Node, diag.List) {
@@ -43,7 +46,16 @@ type tomlReader struct {
 	parser unstable.Parser
 	keys   map[*tree.Node]map[string]*tree.Node
 	// last is the place of the latest key, for a fault that the library gives no place for.
-	last tree.Span
+	last   tree.Span
+	values int
+}
+
+// count accounts for one value or table.
+func (r *tomlReader) count() {
+	if r.values++; r.values > maxTOMLValues {
+		r.fail(diag.Errorf(ruleLimit, "the TOML file holds more than 5,000 values").
+			Helpf("check that this is the file you meant"), r.last)
+	}
 }
 
 func (r *tomlReader) read() *tree.Node {
@@ -144,6 +156,7 @@ func (r *tomlReader) header(root *tree.Node, expression *unstable.Node, headers 
 	if parent == nil {
 		return nil
 	}
+	r.count()
 	table, old := tree.NewMap(origin), r.keys[parent][key]
 	switch listed := expression.Kind == unstable.ArrayTable; {
 	case listed && old == nil:
@@ -175,7 +188,7 @@ func (r *tomlReader) assign(table *tree.Node, pair *unstable.Node, depth int) {
 func (r *tomlReader) value(syntax *unstable.Node, origin *tree.Origin, depth int) *tree.Node {
 	text := string(syntax.Data)
 	node := tree.NewString(text, origin)
-	if !r.afford(origin.Path, text, depth, r.last) {
+	if r.count(); !r.afford(origin.Path, text, depth, r.last) {
 		return node
 	}
 	switch syntax.Kind {

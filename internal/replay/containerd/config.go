@@ -66,7 +66,7 @@ func Run(release Release, os kube.OS, files ...*tree.Node) *Config {
 		merged = c.merge(merged, c.load(file))
 	}
 	if c.Version > release.ConfigVersion() {
-		c.Mistyped = nil
+		c.Mistyped, c.dropped = nil, nil
 		return c
 	}
 	switch {

@@ -104,7 +104,8 @@ func (c *Config) decodeTable(t *tree.Node, path []string, written, fallback *tre
 			valueType = t.Get(name)
 		}
 		if entries != nil || name == key || written.Get(name) == nil {
-			decoded.Fields = append(decoded.Fields, tree.F(name, c.decode(valueType, extend(path, name), value, fallback.Get(name))))
+			value = c.decode(valueType, extend(path, name), value, fallback.Get(name))
+			decoded.Fields = append(decoded.Fields, tree.F(name, value))
 		}
 	}
 	for key, value := range fallback.All() {

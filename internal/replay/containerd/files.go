@@ -135,7 +135,8 @@ func (f *Files) addConfig(first source.Document) {
 					continue
 				}
 				if queued = append(queued, name); len(queued) > maxFiles {
-					f.Faults.Add(diag.Errorf("input-limit", "the imports come to more than %d files", maxFiles).At(entry).
+					f.Faults.Add(diag.Errorf("input-limit",
+						"the imports come to more than %d files", maxFiles).At(entry).
 						Helpf("narrow the pattern"))
 					f.broken = true
 					return
@@ -157,12 +158,12 @@ func (f *Files) resolve(first, parent source.Document, entry *tree.Node) []strin
 	written := path.Clean(strings.ReplaceAll(entry.Text, `\`, "/"))
 	name := filepath.Join(filepath.Dir(parent.Name), written)
 	if path.IsAbs(written) || len(written) > 1 && written[1] == ':' {
-		_, below, inFolder := strings.Cut(written, "/containerd/")
+		i := strings.LastIndex(written, "/containerd/")
 		switch {
 		case f.root != "":
 			name = filepath.Join(f.root, written)
-		case inFolder:
-			name = filepath.Join(filepath.Dir(first.Name), below)
+		case i >= 0: // the folder of config.toml stands for the machine's /etc/containerd
+			name = filepath.Join(filepath.Dir(first.Name), written[i+len("/containerd/"):])
 		default:
 			f.partial = true
 			return nil

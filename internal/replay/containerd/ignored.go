@@ -49,6 +49,9 @@ type Ignored struct {
 	By *tree.Node
 }
 
+// maxIgnored bounds the search for what the keys of a file of another kind were meant to be.
+const maxIgnored = 100
+
 // dropped is a value that was left out of the result, with all below it.
 type dropped struct {
 	Ignored
@@ -72,6 +75,9 @@ func (c *Config) lose(reason Reason, path []string, value, winner *tree.Node) {
 // output of an older `containerd config default`, most of which says nothing.
 func (c *Config) explainDropped() {
 	for _, d := range c.dropped {
+		if len(c.Ignored) >= maxIgnored {
+			break
+		}
 		if d.table != nil && !c.knownElsewhere(d) {
 			c.Ignored = append(c.Ignored, c.guess(d))
 			continue
@@ -113,11 +119,7 @@ func (c *Config) changesNothing(path []string, value *tree.Node) bool {
 		return r.has(path) && (tree.Equal(converted, other) || isZero(converted) && isZero(other))
 	}
 	return value.Is(tree.Map) || same(c.Release, c.Effective) || slices.ContainsFunc(Releases(), func(r Release) bool {
-		defaults := upstream.ContainerdDefaults(r.Minor, c.OS)
-		placed, _ := r.Place(path, nil)
-		// In containerd 1 a runtime's type does not outlast its table, whatever the default says.
-		return same(r, defaults) && (r.Minor != c.Release.Minor || c.Effective.Get(placed...) != nil) &&
-			c.Effective.Get(placed...).From().Written() == nil
+		return same(r, upstream.ContainerdDefaults(r.Minor, c.OS))
 	})
 }
 

@@ -21,8 +21,9 @@ var moves = sync.OnceValue(func() (all []move) {
 		since, _ := entry.Get("since").Int()
 		all = append(all, move{
 			since: int(since),
-			from:  Path(entry.Get("from").Str()), to: Path(entry.Get("to").Str()), needs: Path(entry.Get("needs").Str()),
-			keep: entry.Get("keep").True(), list: entry.Get("list").True(),
+			from:  Path(entry.Get("from").Str()), to: Path(entry.Get("to").Str()),
+			needs: Path(entry.Get("needs").Str()),
+			keep:  entry.Get("keep").True(), list: entry.Get("list").True(),
 			retired: entry.Get("retired").True(), manual: entry.Get("manual").True(),
 			becomes: entry.Get("becomes"),
 		})

@@ -28,7 +28,8 @@ func (r Release) checkSaved(f file) diag.List {
 		return refuse("containerd cannot read a file in UTF-16",
 			"save it as UTF-8; in Windows PowerShell, write it with `Out-File -Encoding ascii`")
 	case r.Minor >= version3 && bytes.HasPrefix(f.Data, []byte("\uFEFF")):
-		return refuse("containerd 2 cannot read a file that starts with a byte order mark", "save it as UTF-8 without one")
+		return refuse("containerd 2 cannot read a file that starts with a byte order mark",
+			"save it as UTF-8 without one")
 	case r.Minor >= version3 && bareReturn.Match(f.Data):
 		return refuse("containerd 2 cannot read lines that end in a bare carriage return", "save it with LF line ends")
 	case r.Minor >= version3:
@@ -40,7 +41,7 @@ func (r Release) checkSaved(f file) diag.List {
 	}
 	return diag.List{diag.Errorf("syntax", "containerd 1 cannot read this TOML: %s", problem).
 		AtOrigin(&tree.Origin{File: f.Name, Value: at}).
-		Helpf("keep to TOML 1.0: an inline table has one line and no trailing comma, and `\\e` and `\\x` are no escapes")}
+		Helpf("write tables as `[NAME]` and settings as `key = value`, one to a line")}
 }
 
 // ParseAsOld returns the complaint of the TOML parser that containerd 1 and kind use, or "", and its place.

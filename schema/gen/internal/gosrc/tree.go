@@ -106,7 +106,8 @@ func (t *Tree) sources(importPath string) []string {
 	var names []string
 	for _, entry := range entries {
 		// oci.pb.go declares the options that containerd gives runc.
-		if name := entry.Name(); !strings.HasSuffix(name, ".go") || irrelevant.MatchString(name) && name != "oci.pb.go" {
+		if name := entry.Name(); !strings.HasSuffix(name, ".go") ||
+			irrelevant.MatchString(name) && name != "oci.pb.go" {
 			continue
 		}
 		if match, _ := context.MatchFile(dir, entry.Name()); match {
