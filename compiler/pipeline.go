@@ -1,7 +1,10 @@
 package compiler
 
 import (
+	"slices"
+
 	"github.com/nodecfg/nodecfg/internal/check"
+	"github.com/nodecfg/nodecfg/internal/check/chart"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/spec"
@@ -20,8 +23,10 @@ func Compile(request build.Request) (*build.Result, error) {
 	result := &build.Result{Spec: resolved.File}
 	found := map[*cluster.Cluster]diag.List{}
 	for _, c := range resolved.Clusters {
+		// The charts come first: the releases' order and some of their values follow from what they render.
+		inCharts := chart.Check(ctx, c)
 		built, faults := emit(c, request.Files)
-		found[c] = append(faults, check.Cluster(ctx, built, request.Files)...)
+		found[c] = slices.Concat(inCharts, faults, check.Cluster(ctx, built))
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -8,8 +8,10 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/targets/ansible"
 	"github.com/nodecfg/nodecfg/targets/apply"
+	"github.com/nodecfg/nodecfg/targets/argocd"
 	"github.com/nodecfg/nodecfg/targets/cloudinit"
 	"github.com/nodecfg/nodecfg/targets/containerd"
+	"github.com/nodecfg/nodecfg/targets/flux"
 	"github.com/nodecfg/nodecfg/targets/helm"
 	"github.com/nodecfg/nodecfg/targets/host"
 	"github.com/nodecfg/nodecfg/targets/kind"
@@ -56,6 +58,8 @@ var targets = []target{
 	{name: cluster.Helm, emit: func(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		return helm.Emit(c), nil
 	}},
+	{name: cluster.Flux, emit: flux.Emit},
+	{name: cluster.ArgoCD, emit: argocd.Emit},
 	{name: always, emit: func(c *cluster.Cluster) ([]artifact.File, diag.List) {
 		return []artifact.File{runbook.Emit(c)}, nil
 	}},

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/compiler"
@@ -132,6 +133,7 @@ func compareWithHelm(t *testing.T, dir string) {
 				Namespace: release.Namespace,
 				Version:   c.Version,
 				Values:    release.Values,
+				APIs:      common.DefaultVersionSet, // what `helm template` assumes
 			}))
 			if len(want) == 0 || !slices.Equal(got, want) {
 				t.Errorf("%s in %s: nodecfg renders\n%s\nand Helm\n%s",

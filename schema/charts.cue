@@ -16,3 +16,6 @@ networkPlugins: {
 // Programs that write to the CNI folder, but run beside a network plugin. The pattern is for the names of charts,
 // workloads, images and containers.
 networkAddOns: "multus|whereabouts|sriov|spiderpool|istio|linkerd|kuma|consul|ovs-cni|cni-plugins"
+
+// The host paths that the rules of rules/release_nodes.cue judge. A pod with none of them costs no evaluation.
+nodePaths: #"plugins_registry|pod-resources|device-plugins|\.sock|cni"#

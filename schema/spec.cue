@@ -31,7 +31,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 
 #ClusterSettings: {
 	// What to generate. The default is kubeadm, powershell, kind and helm. powershell, cloud-init and ansible need kubeadm.
-	targets?: [..."kubeadm" | "powershell" | "kind" | "helm" | "cloud-init" | "ansible"]
+	targets?: [..."kubeadm" | "powershell" | "kind" | "helm" | "cloud-init" | "ansible" | "flux" | "argocd"]
 	// The API server's shared address, as host or host:port. It is needed with more than one control plane.
 	endpoint?: string
 	// The cluster's address ranges and DNS domain.
@@ -54,6 +54,13 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	kindCluster?: #Twin
 	// Helm charts, by release name.
 	charts?: {[string]: #Chart}
+	// The APIs that the cluster gets from outside `charts`, as GROUP/VERSION or GROUP/VERSION/KIND. With this key, even
+	// if it is empty, a chart that needs any other API is an error.
+	extraAPIs?: [...string]
+	// Settings of the `flux` target.
+	flux?: #Flux
+	// Settings of the `argocd` target.
+	argocd?: #ArgoCD
 	// CUE files with your own constraints on each node.
 	policies?: [...string]
 	// Findings to accept. Syntax, type and secret errors cannot be ignored.

@@ -6,13 +6,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nodecfg/nodecfg/internal/check/chart"
 	"github.com/nodecfg/nodecfg/internal/check/lost"
 	"github.com/nodecfg/nodecfg/internal/check/policy"
 	"github.com/nodecfg/nodecfg/internal/check/upgrade"
 	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
-	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
@@ -30,9 +28,9 @@ func Replay(input manifest.Input) (*replay.Cluster, diag.List) {
 	return outcome.Cluster, found
 }
 
-// Cluster judges a spec's cluster by its replays, and then applies what only a spec has: policies, the preview of
-// an upgrade, and charts.
-func Cluster(ctx context.Context, built *build.Cluster, files source.FS) (found diag.List) {
+// Cluster judges a spec's cluster by its replays, and then applies what only a spec has: policies, and the
+// preview of an upgrade.
+func Cluster(ctx context.Context, built *build.Cluster) (found diag.List) {
 	for _, replayed := range built.Replays {
 		faults := append(view.Check(ctx, replayed), lost.Settings(built.Cluster, replayed)...)
 		if replayed.Tool == replay.Kind && built.Has(cluster.Kubeadm) {
@@ -42,9 +40,6 @@ func Cluster(ctx context.Context, built *build.Cluster, files source.FS) (found 
 	}
 	found.Add(policy.Check(ctx, built)...)
 	found.Add(upgrade.Preview(built)...)
-	if built.Has(cluster.Helm) {
-		found.Add(chart.Check(ctx, built.Cluster, files)...)
-	}
 	return found
 }
 

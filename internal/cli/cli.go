@@ -62,7 +62,7 @@ Exit status: 0 fine, 1 errors in the input or drift, 2 could not run.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newBuild())
+	root.AddCommand(newBuild(), newVendor())
 
 	root.AddCommand(newCheck())
 	root.AddCommand(newExplain())

@@ -96,7 +96,7 @@ func Load(request build.Request) (*Spec, error) {
 	}
 	uses := usage{}
 	for _, v := range variants {
-		r := resolver{request: request, uses: uses, named: s.named}
+		r := resolver{request: request, file: file, uses: uses, named: s.named}
 		c := r.resolve(v)
 		s.Clusters, s.ClusterFindings[c] = append(s.Clusters, c), r.found
 	}

@@ -20,6 +20,7 @@ const MaxNodes = 100_000
 // resolver resolves one cluster.
 type resolver struct {
 	request build.Request
+	file    string
 	named   *named.Reader
 	uses    usage
 	c       *cluster.Cluster
@@ -42,7 +43,7 @@ func (r *resolver) resolve(v variant) *cluster.Cluster {
 	// Outside node settings and chart values, a null only means "not set".
 	sections := []string{
 		"endpoint", "network", "featureGates", "kubeProxy", "kubeadm", "kindCluster",
-		"targets", "policies", "ignore",
+		"targets", "policies", "ignore", "extraAPIs", "flux", "argocd",
 	}
 	for _, key := range sections {
 		root = root.With(key, tree.Merge(nil, root.Get(key)))
@@ -59,6 +60,7 @@ func (r *resolver) resolve(v variant) *cluster.Cluster {
 	r.rawForms(root, "cluster")
 	r.controlPlane(tree.Merge(nil, root.Get("controlPlane").Without("nodes", "kubelet")))
 	r.pools(root)
+	r.charts(root.Get("charts"))
 	r.trackSections(root)
 	return r.c
 }

@@ -50,7 +50,7 @@ func (r *resolver) trackSections(root *tree.Node) {
 	}
 	const noNodes = "no cluster has the `kubeadm` or the `kind` target"
 	kubeadm, nodes := r.c.Has(cluster.Kubeadm), r.c.Has(cluster.Kubeadm) || r.c.Has(cluster.Kind)
-	r.track(root.Get("charts"), r.c.Has(cluster.Helm), "no cluster has the `helm` target")
+	r.trackCharts(root)
 	r.track(root.Get("kindCluster"), r.c.Has(cluster.Kind), "no cluster has the `kind` target")
 	for _, key := range []string{"network", "featureGates", "kubeProxy", "policies"} {
 		r.track(root.Get(key), nodes, noNodes)

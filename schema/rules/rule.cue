@@ -11,7 +11,7 @@ rules: [=~"^[a-z0-9]+(-[a-z0-9]+)*$"]: #Rule
 // Everything but hits must be a literal: it is read without evaluation.
 #Rule: {
 	// The view that the rule reads; see ../view_*.cue. A builtin is reported by Go code and only described here.
-	scope!:    "builtin" | "document" | "kind" | "cluster" | "component" | "proxy" | "node" | "kubelet" | "host" | "containerd" | "workload" | "values"
+	scope!:    "builtin" | "document" | "kind" | "cluster" | "component" | "proxy" | "node" | "kubelet" | "host" | "containerd" | "workload" | "release" | "values"
 	severity!: #Severity
 	// What a kubelet does about an error of this rule, if it does not simply refuse to start: it runs, without the
 	// setting or without working pods, or it exits only once it creates cgroups. The agreement test reads this.
@@ -47,6 +47,10 @@ rules: [=~"^[a-z0-9]+(-[a-z0-9]+)*$"]: #Rule
 	related?: [...{at!: string | [...string | int], message!: string}]
 	// The value or key that belongs at the span, in YAML. It becomes the finding's fix.
 	fix?: string
+	// In the release scope: the chart values to change, all together. Each is found by its key, by the text that it
+	// has now, or by both. `fact` is the fact of the cluster that has the new value.
+	// The change becomes the help only if the chart renders without the fault after it.
+	mend?: [...{key?: string, was?: string, value!: _, fact?: string}]
 	// Replaces help and fix by "did you mean", if one candidate is near.
 	suggest?: {word!: string, among!: [...string]}
 }

@@ -7,6 +7,54 @@ rules: "chart-not-found": {
 	summary:  "`chart` names no folder or archive."
 }
 
+rules: "chart-source-invalid": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "`repository`, `chart` and `version` do not name one exact chart, or a chart in a folder has another version."
+}
+
+rules: "chart-not-vendored": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "A chart with a `repository` is missing from vendor/charts or from nodecfg.lock."
+}
+
+rules: "chart-digest-changed": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "A vendored chart does not have the digest that nodecfg.lock records."
+}
+
+rules: "chart-order-invalid": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "`after` names no chart, or the charts wait for each other in a cycle."
+}
+
+rules: "chart-out-of-reach": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "Flux or Argo CD would have no place to get a chart from."
+}
+
+rules: "chart-fact-unknown": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "A leaf of `valuesFromCluster` names no fact."
+}
+
+rules: "chart-fact-missing": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "The cluster has no value for a fact, or the nodes that a release serves have different ones."
+}
+
+rules: "chart-value-given-twice": {
+	scope:    "builtin"
+	severity: "error"
+	summary:  "`values` and `valuesFromCluster` both give one value."
+}
+
 rules: "chart-invalid": {
 	scope:    "builtin"
 	severity: "error"
@@ -34,7 +82,7 @@ rules: "chart-render-failed": {
 rules: "chart-not-rendered": {
 	scope:    "builtin"
 	severity: "warning"
-	summary:  "A chart needs a live cluster, or puts a map inside itself, so its pods are not checked."
+	summary:  "A chart stops for want of an object or a CRD that the cluster may have, or puts a map inside itself, so its pods are not checked."
 }
 
 rules: "chart-schema-not-followed": {

@@ -1,4 +1,4 @@
-// Package helm emits one values file for each Helm release of a cluster.
+// Package helm works out a cluster's Helm releases, and emits one values file for each.
 package helm
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+	"github.com/nodecfg/nodecfg/internal/spec/lock"
 )
 
 // Release is one installation of a chart.
@@ -16,8 +17,10 @@ type Release struct {
 	Name string
 	// Namespace is empty where the spec leaves it to the kubeconfig.
 	Namespace string
-	// Chart is the path as written, relative to the spec. It may be empty.
+	// Chart is the path as written, relative to the spec, or that of the vendored archive. It may be empty.
 	Chart string
+	// Source says where a vendored chart comes from.
+	Source lock.Source
 	// OS is empty for a release that serves every OS.
 	OS kube.OS
 	// Values is always a map. Its nulls are kept: they remove the chart's defaults.
@@ -47,17 +50,19 @@ func Releases(c *cluster.Cluster) []Release {
 		}
 		whole := Release{
 			Name: key, Namespace: entry.Get("namespace").Str(), Chart: entry.Get("chart").Str(),
-			Values: tree.NewMap(entry.Origin), Key: key, Entry: entry, NamedBy: entry,
-		}.refine(entry)
-		whole.NetworkPlugin = whole.looksLikePlugin()
+			Source: lock.SourceOf(entry), Key: key, Entry: entry, NamedBy: entry,
+		}.namedIn(entry)
+		if whole.Source.Repository != "" {
+			whole.Chart = whole.Source.Archive()
+		}
 		if entry.Get("os").Len() == 0 {
-			releases = append(releases, whole)
+			releases = append(releases, whole.settled(c))
 		}
 		for name, variant := range entry.Get("os").Sorted().All() {
 			if os := kube.OS(name); HasNodes(c, os) {
 				part := whole
 				part.Name, part.OS, part.Variant = whole.Name+"-"+name, os, variant
-				releases = append(releases, part.refine(variant))
+				releases = append(releases, part.namedIn(variant).settled(c))
 			}
 		}
 	}
@@ -65,19 +70,45 @@ func Releases(c *cluster.Cluster) []Release {
 	return inInstallOrder(releases)
 }
 
-// refine applies the keys that a chart's entry and its `os` entries share.
-func (r Release) refine(entry *tree.Node) Release {
-	if name := entry.Get("release"); name.IsScalar() {
+func (r Release) namedIn(level *tree.Node) Release {
+	if name := level.Get("release"); name.IsScalar() {
 		r.Name, r.NamedBy = name.Text, name
 	}
-	switch values := entry.Get("values"); {
-	case !values.Is(tree.Map):
-	case r.Values.Len() == 0:
-		r.Values = values
-	default:
-		r.Values = tree.Overlay(r.Values, values)
-	}
 	return r
+}
+
+// settled adds what the check of the charts has found out. Before that check, it goes by the spec alone.
+func (r Release) settled(c *cluster.Cluster) Release {
+	if known, ok := c.Charts.Settled[r.Name]; ok {
+		r.Values, r.NetworkPlugin, r.After = known.Values, known.NetworkPlugin, known.Uses
+		return r
+	}
+	r.Values = r.Layer(c, func(values, _ *tree.Node) *tree.Node { return values })
+	r.NetworkPlugin = r.looksLikePlugin()
+	return r
+}
+
+// Layer returns the release's values: those of the chart's entry, and over them those of its entry under `os`.
+// Each such level has its files, then its `values`, and then whatever finish adds.
+func (r Release) Layer(c *cluster.Cluster, finish func(values, level *tree.Node) *tree.Node) *tree.Node {
+	values := tree.NewMap(r.Entry.Origin)
+	lay := func(layer *tree.Node) {
+		switch {
+		case !layer.Is(tree.Map):
+		case values.Len() == 0:
+			values = layer
+		default:
+			values = tree.Overlay(values, layer)
+		}
+	}
+	for _, level := range []*tree.Node{r.Entry, r.Variant} {
+		for _, file := range level.Get("valuesFiles").List() {
+			lay(c.Charts.Files[file.Origin])
+		}
+		lay(level.Get("values"))
+		values = finish(values, level)
+	}
+	return values
 }
 
 // HasNodes reports whether any of the cluster's pools runs the operating system.

@@ -11,8 +11,8 @@ func Fingerprint(result *build.Result, files source.FS) {
 	for _, c := range result.Clusters {
 		c.ChartContent = map[string]string{}
 		for key, entry := range c.Spec.Get("charts").All() {
-			if written := entry.Get("chart"); written.Str() != "" {
-				c.ChartContent[key] = render.Fingerprint(files, resolve(written))
+			if entry.Get("chart").Str() != "" {
+				c.ChartContent[key] = render.Fingerprint(files, location(c.Cluster, entry))
 			}
 		}
 	}

@@ -38,9 +38,15 @@ type workload struct {
 	labels *tree.Node
 	// idle means that it is scaled to no pod, and hasToken that its pods mount a service account token.
 	idle, hasToken bool
-	// placement is nil if the pod is invalid.
+	// pod and placement are nil if the pod is invalid.
+	pod       *corev1.PodSpec
 	placement *placement.Placement
 	faults    []fault
+}
+
+// isTest reports whether an object exists only during `helm test`, so that no install waits for it.
+func isTest(o render.Object) bool {
+	return strings.HasPrefix(o.Hook, "test") && !strings.Contains(o.Hook, ",")
 }
 
 // workloads checks each pod template of a render.
@@ -107,7 +113,7 @@ func (r *release) examine(w *workload) {
 	if w.faults = r.decode(w, &pod); len(w.faults) > 0 && w.faults[0].rule == ruleInvalid {
 		return
 	}
-	w.placement = r.fleet.Place(&pod)
+	w.pod, w.placement = &pod, r.fleet.Place(&pod)
 	view := w.podView()
 	for _, os := range w.meantFor() {
 		subject := rules.Subject{
@@ -169,11 +175,10 @@ func (w *workload) meantFor() []kube.OS {
 // allRead means that the chart reads every value of the spec.
 func (r *release) checkWorkloads(allRead bool) diag.List {
 	var found diag.List
-	workloads := r.workloads(r.result)
+	workloads := r.pods
 	for _, w := range workloads {
 		for _, f := range w.faults {
-			// A test runs only on `helm test`, and no install waits for it.
-			if strings.HasPrefix(w.Hook, "test") && !strings.Contains(w.Hook, ",") {
+			if isTest(w.Object) {
 				f.severity = diag.Note
 			}
 			d := r.attribute(f, w, workloads)

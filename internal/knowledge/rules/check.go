@@ -43,7 +43,7 @@ func (s Subject) word(message string) string {
 func Check(subject Subject) diag.List {
 	var found diag.List
 	for _, hit := range Hits(subject) {
-		found.Add(hit.finding().Affecting(subject.Affects...))
+		found.Add(hit.Finding().Affecting(subject.Affects...))
 	}
 	return found
 }

@@ -17,6 +17,8 @@ type Hit struct {
 	Origin *tree.Origin
 	// Fix is the value or key that belongs there, in YAML. It is empty if the rule names none.
 	Fix string
+	// Mend lists the chart values that may mend the fault; see #Hit in schema/rules/rule.cue.
+	Mend []*tree.Node
 
 	// scalar is the value at fault where the finding marks the value itself. If it is nil, the key is marked.
 	scalar  *tree.Node
@@ -29,7 +31,8 @@ type mention struct {
 	message string
 }
 
-func (h Hit) finding() diag.Diagnostic {
+// Finding makes the finding for a hit on a value that the user wrote.
+func (h Hit) Finding() diag.Diagnostic {
 	found := diag.Diagnostic{Rule: h.Rule, Severity: h.Severity, Message: h.Message, Help: h.Help, Replacement: h.Fix}
 	for _, other := range h.related {
 		found = found.Relate(other.origin, other.message)
@@ -52,6 +55,7 @@ func (r *Rule) readHit(entry, got *tree.Node, subject Subject) Hit {
 		Severity: cmp.Or(diag.Severity(entry.Get("severity").Str()), r.Severity),
 		Message:  subject.word(entry.Get("message").Str()),
 		Help:     help,
+		Mend:     entry.Get("mend").List(),
 		Origin:   subject.Anchor,
 	}
 	if r.OS != "" && subject.OS == "" && hit.Severity == diag.Error {

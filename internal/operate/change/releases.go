@@ -102,5 +102,6 @@ func presenceChange(was bool) []Change {
 }
 
 func releaseSettings(release helm.Release) *tree.Node {
-	return tree.NewMap(nil, tree.F("chart", release.Entry.Get("chart")), tree.F("values", release.Values))
+	return tree.NewMap(nil, tree.F("chart", release.Entry.Get("chart")), tree.F("values", release.Values),
+		tree.F("repository", release.Entry.Get("repository")), tree.F("version", release.Entry.Get("version")))
 }

@@ -52,6 +52,7 @@ type Cluster struct {
 	Files, Patches []File
 	// VirtualIP is controlPlane.virtualIP, or nil. Its pod is the first of each control plane's StaticPods.
 	VirtualIP *tree.Node
+	Charts    Charts
 	// Pools starts with the control planes; the rest is in order of name.
 	Pools []*Pool
 }

@@ -62,8 +62,9 @@ func NewFleet(c *cluster.Cluster) *Fleet {
 	return f
 }
 
-// taintEnd matches the end of a taint as kubectl writes it, or of its removal.
-var taintEnd = regexp.MustCompile(`(:(NoSchedule|PreferNoSchedule|NoExecute)|-)$`)
+// taintEnd matches the end of a taint as kubectl writes it, or of its removal. However PreferNoSchedule is
+// misspelt, it keeps no pod away.
+var taintEnd = regexp.MustCompile(`(:(NoSchedule|(?i:prefer)\w*|NoExecute)|-)$`)
 
 func hasInvalidLayout(layer *tree.Node) bool {
 	unknown := func(n *tree.Node) bool { return n.Is(tree.Unknown) }
@@ -90,7 +91,7 @@ func (f *Fleet) knows(key string) bool {
 	return f.labels[key] || key == nameField || slices.Contains(builtIn, key)
 }
 
-// groupsBy returns one group for each distinct pool, set of taints and values of these labels.
+// groupsBy returns one group for each distinct pool, node settings, set of taints and values of these labels.
 func (f *Fleet) groupsBy(keys []string) []group {
 	name := strings.Join(keys, "\n")
 	if groups, ok := f.groups[name]; ok {
@@ -98,7 +99,12 @@ func (f *Fleet) groupsBy(keys []string) []group {
 	}
 	var groups []group
 	var identity []byte
-	seen := map[string]bool{}
+	type likeness struct {
+		identity                                 string
+		kubelet                                  *cluster.Kubelet
+		args, socket, containerd, hardware, pods *tree.Node
+	}
+	seen := map[likeness]bool{}
 	for machine := range f.cluster.Machines() {
 		spare := machine.Name == nil && len(machine.Pool.Nodes) > 0
 		identity = machine.Taints.AppendJSON(append(identity[:0], machine.Pool.Name...))
@@ -109,8 +115,12 @@ func (f *Fleet) groupsBy(keys []string) []group {
 		if spare {
 			identity = append(identity, 1)
 		}
-		if !seen[string(identity)] {
-			seen[string(identity)] = true
+		key := likeness{
+			string(identity), machine.Kubelet, machine.Args,
+			machine.CRISocket, machine.Containerd, machine.Hardware, machine.StaticPodEntries,
+		}
+		if !seen[key] {
+			seen[key] = true
 			groups = append(groups, group{machine, lastingTaints(machine), spare})
 		}
 	}

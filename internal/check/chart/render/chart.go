@@ -52,6 +52,15 @@ type loaded struct {
 // charts is keyed by content, so that environments share a chart and an editor's next keystroke finds it again.
 var charts memo[string, loaded]
 
+// LoadArchive is [Load] for an archive in memory.
+func LoadArchive(data []byte) (*Chart, error) {
+	c := &collector{}
+	if err := c.unpack("", data); err != nil {
+		return nil, err
+	}
+	return chartOf(c.files)
+}
+
 // Load reads a chart's folder or archive. The error is fs.ErrNotExist, or else its text is fit for a message.
 func Load(files source.FS, name string) (*Chart, error) {
 	content, err := readFiles(files, name)

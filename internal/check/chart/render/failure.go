@@ -1,14 +1,11 @@
 package render
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
-
-	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
 // Failure says why a release does not render.
@@ -18,8 +15,8 @@ type Failure struct {
 	Reason string
 	// Refused means that the chart itself stopped, with `required` or `fail`.
 	Refused bool
-	// NeedsCluster means that the chart asked about a live cluster first, so the real install may well succeed.
-	NeedsCluster bool
+	// Progress counts the templates that had begun to run, in Helm's order.
+	Progress int
 	// OverLimit means that the chart passed a limit, and Unsupported that it does something
 	// which Helm allows but the sandbox cannot run safely.
 	OverLimit, Unsupported bool
@@ -33,9 +30,9 @@ var (
 	guardCall    = regexp.MustCompile(`\(` + textFunction + ` (.*?)\)|` + textFunction + ` `)
 )
 
-func explain(err error, box *sandbox, chart *helmchart.Chart) *Failure {
+func explain(err error, box *sandbox) *Failure {
 	text := err.Error()
-	failure := &Failure{Reason: PlainWords(text)}
+	failure := &Failure{Reason: PlainWords(text), Progress: len(box.entered)}
 	places := location.FindAllStringSubmatch(text, -1)
 	if len(places) > 0 {
 		failure.File = inChart(places[0][0])
@@ -49,7 +46,6 @@ func explain(err error, box *sandbox, chart *helmchart.Chart) *Failure {
 	}
 	if match := oneLineError.FindStringSubmatch(text); match != nil {
 		failure.Reason, failure.Refused = oneLine(match[2]), match[1] == "execution"
-		failure.NeedsCluster = failure.Refused && len(places) > 0 && asksForAPIs(chart, places[0][1])
 	} else if match := stackFrame.FindStringSubmatch(text); match != nil {
 		failure.Reason = "at `" + guardCall.ReplaceAllString(match[1], "$1") + "`, " + PlainWords(match[2])
 		for _, place := range slices.Backward(places) {
@@ -59,20 +55,7 @@ func explain(err error, box *sandbox, chart *helmchart.Chart) *Failure {
 			}
 		}
 	}
-	failure.NeedsCluster = failure.NeedsCluster || box.lookedUp && !strings.HasPrefix(text, "parse error")
 	return failure
-}
-
-// asksForAPIs reports whether a template tests for an API, such as one that a CRD adds.
-func asksForAPIs(chart *helmchart.Chart, template string) bool {
-	for _, file := range chart.Templates {
-		if chart.ChartFullPath()+"/"+file.Name == template {
-			return bytes.Contains(file.Data, []byte(".APIVersions.Has"))
-		}
-	}
-	return slices.ContainsFunc(chart.Dependencies(), func(sub *helmchart.Chart) bool {
-		return asksForAPIs(sub, template)
-	})
 }
 
 // rewordings turn the words of Go's libraries into those of YAML. They apply in order.

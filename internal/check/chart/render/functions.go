@@ -22,6 +22,7 @@ func (s *sandbox) functions() template.FuncMap {
 	functions := template.FuncMap{
 		enterFunction: func(name string) string {
 			worker.Doing(inChart(name))
+			s.entered[name] = true
 			return ""
 		},
 		stepFunction: s.step,
@@ -29,10 +30,7 @@ func (s *sandbox) functions() template.FuncMap {
 			_, err := s.step()
 			return guard(text), err
 		},
-		"lookup": func(_, _, _, _ string) map[string]any {
-			s.lookedUp = true
-			return map[string]any{}
-		},
+		"lookup": s.cluster.lookup,
 	}
 	maps.Copy(functions, s.bounded())
 	maps.Copy(functions, s.acyclic())
@@ -179,23 +177,4 @@ func (s *sandbox) repeatable() template.FuncMap {
 			return values
 		},
 	}
-}
-
-// certificate has the fields of Sprig's.
-type certificate struct{ Cert, Key string }
-
-const placeholder = "placeholder"
-
-func anyCertificate(...any) certificate { return certificate{placeholder, placeholder} }
-
-// cryptography stands in for keys and hashes, which are random, take up to seconds, and decide nothing about a pod.
-var cryptography = template.FuncMap{
-	"genCA": anyCertificate, "genCAWithKey": anyCertificate, "buildCustomCert": anyCertificate,
-	"genSelfSignedCert": anyCertificate, "genSelfSignedCertWithKey": anyCertificate,
-	"genSignedCert": anyCertificate, "genSignedCertWithKey": anyCertificate,
-	"genPrivateKey": func(string) string { return placeholder },
-	"bcrypt":        func(string) string { return placeholder },
-	"htpasswd":      func(user, _ string) string { return user + ":" + placeholder },
-	"encryptAES":    func(_, text string) string { return text },
-	"decryptAES":    func(_, text string) string { return text },
 }

@@ -24,6 +24,10 @@ type Release struct {
 	Name, Namespace string
 	Version         kube.Version
 	Values          *tree.Node
+	// APIs is what the cluster serves: GROUP/VERSION, and GROUP/VERSION/KIND, where KIND may be a star.
+	APIs []string
+	// Assumed are the questions that get a yes, although the cluster is not known to have what they ask for.
+	Assumed []Question
 }
 
 // Result is a rendered release. It is shared, and must not be changed.
@@ -37,15 +41,19 @@ type Result struct {
 	// Objects includes hooks, and is in order of template. It is nil after a failure.
 	Objects []Object
 	Failure *Failure
+	// Asked holds what the templates asked about the cluster, in order.
+	Asked []Question
+	// EarlyAPIs come with the crds folders, which Helm installs before it renders. LateAPIs come with Objects.
+	EarlyAPIs, LateAPIs []string
 }
 
 // Object is one rendered Kubernetes object.
 type Object struct {
 	// Template is the file's path in the chart, such as templates/job.yaml or charts/db/templates/job.yaml.
-	Template              string
-	Group, Kind           string
-	Namespace, Name, Hook string
-	JSON                  json.RawMessage
+	Template                string
+	APIVersion, Group, Kind string
+	Namespace, Name, Hook   string
+	JSON                    json.RawMessage
 }
 
 // Title names the object as a message would.
@@ -70,11 +78,12 @@ func capabilities(version kube.Version) *common.Capabilities {
 	return caps
 }
 
-// Render does what `helm template` does for a first install.
+// Render renders a first install, as Helm would on a cluster that holds nothing but its APIs.
 func (c *Chart) Render(release Release) *Result {
 	release.Namespace = cmp.Or(release.Namespace, "default")
 	values := release.Values.AppendJSON(nil)
-	key := fmt.Sprintf("%q %q %v %s", release.Name, release.Namespace, release.Version, values)
+	key := fmt.Sprintf("%q %q %v %q %q %s",
+		release.Name, release.Namespace, release.Version, release.APIs, release.Assumed, values)
 	return c.renders.get(key, func() *Result { return c.renderInWorker(release, values) })
 }
 
@@ -93,10 +102,16 @@ func (c *Chart) render(release Release, valuesJSON []byte) *Result {
 	result := &Result{Values: toTree(merged)} // before the templates, which may change them
 	c.validate(chart, merged, nil, result)
 
-	box := newSandbox(release.Name)
+	for _, crd := range chart.CRDObjects() {
+		result.EarlyAPIs = append(result.EarlyAPIs, apisOfFile(crd.File.Data)...)
+	}
+	cluster := pretend(chart, valuesJSON, slices.Concat(release.APIs, result.EarlyAPIs), release.Assumed)
+	defer cluster.forget()
+	top["Capabilities"] = cluster.capabilities(capabilities(release.Version))
+	box := newSandbox(release.Name, cluster)
 	files, err := box.render(chart, top)
-	if err != nil {
-		result.Failure = explain(err, box, chart)
+	if result.Asked = cluster.asked; err != nil {
+		result.Failure = explain(err, box)
 		return result
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -107,11 +122,12 @@ func (c *Chart) render(release Release, valuesJSON []byte) *Result {
 		if err != nil {
 			result.Objects = nil
 			problem := "its output is not a valid manifest: " + PlainWords(err.Error())
-			result.Failure = &Failure{File: inChart(name), Reason: problem}
+			result.Failure = &Failure{File: inChart(name), Reason: problem, Progress: len(box.entered) + 1}
 			break
 		}
 		result.Objects = append(result.Objects, objects...)
 	}
+	result.LateAPIs = apisOf(result.Objects)
 	return result
 }
 
@@ -177,7 +193,8 @@ func appendObjects(objects []Object, template string, data json.RawMessage) ([]O
 		return objects, nil
 	}
 	return append(objects, Object{
-		Template: template, Group: head.APIVersion[:max(strings.Index(head.APIVersion, "/"), 0)], Kind: head.Kind,
+		Template: template, APIVersion: head.APIVersion, Kind: head.Kind,
+		Group:     head.APIVersion[:max(strings.Index(head.APIVersion, "/"), 0)],
 		Namespace: head.Metadata.Namespace, Name: cmp.Or(head.Metadata.Name, head.Metadata.GenerateName),
 		Hook: head.Metadata.Annotations["helm.sh/hook"], JSON: data,
 	}), nil

@@ -29,15 +29,18 @@ type sandbox struct {
 	now    time.Time
 	steps  int
 	// running is cancelled, with the reason, once the render passes a limit.
-	running  context.Context
-	stop     context.CancelCauseFunc
-	lookedUp bool
+	running context.Context
+	stop    context.CancelCauseFunc
+	cluster *pretended
+	// entered holds the templates that have begun to run.
+	entered map[string]bool
 }
 
 // newSandbox seeds the random numbers and the clock by the release,
 // so that two releases do not get the same "random" names.
-func newSandbox(release string) *sandbox {
+func newSandbox(release string, cluster *pretended) *sandbox {
 	s := &sandbox{random: rand.New(rand.NewChaCha8(sha256.Sum256([]byte(release))))}
+	s.cluster, s.entered = cluster, map[string]bool{}
 	s.now = time.Date(2030, time.January, 1, 0, 0, s.random.IntN(1<<24), 0, time.UTC)
 	s.running, s.stop = context.WithCancelCause(context.Background())
 	return s

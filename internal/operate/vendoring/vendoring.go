@@ -1,0 +1,174 @@
+// Package vendoring fetches a spec's charts into vendor/charts, and keeps nodecfg.lock. Nothing else downloads a chart.
+package vendoring
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/nodecfg/nodecfg/internal/check/chart/render"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/spec"
+	"github.com/nodecfg/nodecfg/internal/spec/lock"
+)
+
+// Options adjusts [Run].
+type Options struct {
+	// Update fetches every chart again, and accepts one whose digest is no longer the lock's.
+	Update bool
+	// PlainHTTP reaches registries without TLS.
+	PlainHTTP bool
+	// Progress is called as a download begins, and again as its bytes arrive. total is -1 if it is not known.
+	// Calls may overlap.
+	Progress func(what string, done, total int64)
+}
+
+// Outcome says what [Run] did.
+type Outcome struct {
+	Fetched, Kept []lock.Source
+	// Removed are the archives that no spec names any more.
+	Removed []string
+}
+
+// Run makes vendor/charts and the lock agree with a spec that has no errors.
+// It writes nothing until every download is complete.
+func Run(ctx context.Context, s *spec.Spec, options Options) (Outcome, error) {
+	old, err := lock.Read(source.Disk{}, s.File)
+	if err != nil && !options.Update {
+		return Outcome{}, fmt.Errorf("cannot read %s: %w; mend it, or run `nodecfg vendor --update`",
+			lock.FileName, err)
+	}
+	v := vendor{spec: s.File, old: old, archives: map[string][]byte{}, client: newClient(options)}
+	v.lock.Charts = slices.DeleteFunc(slices.Clone(old.Charts), func(e lock.Entry) bool {
+		_, err := os.Stat(v.path(e.Spec))
+		return e.Spec == filepath.Base(s.File) || e.Spec == "" || errors.Is(err, fs.ErrNotExist)
+	})
+	for _, chart := range sourcesOf(s) {
+		if err := v.add(ctx, chart); err != nil {
+			return Outcome{}, fmt.Errorf("%s from %s: %w", chart, chart.Repository, err)
+		}
+	}
+	err = v.write()
+	return v.outcome, err
+}
+
+// sourcesOf returns the charts that any environment takes from a repository.
+func sourcesOf(s *spec.Spec) (sources []lock.Source) {
+	for _, c := range s.Clusters {
+		for _, entry := range c.Spec.Get("charts").All() {
+			if chart := lock.SourceOf(entry); chart.Fault() == "" && !slices.Contains(sources, chart) {
+				sources = append(sources, chart)
+			}
+		}
+	}
+	return sources
+}
+
+type vendor struct {
+	spec      string
+	old, lock lock.Lock
+	// archives holds the downloads, by their paths.
+	archives map[string][]byte
+	client   *client
+	outcome  Outcome
+}
+
+func (v *vendor) path(name string) string { return source.Resolve(v.spec, name) }
+
+func (v *vendor) add(ctx context.Context, chart lock.Source) error {
+	digest := v.old.DigestOf(chart)
+	present, _ := source.Disk{}.ReadFile(v.path(chart.Archive()))
+	if digest == lock.Digest(present) && !v.client.Update {
+		v.outcome.Kept = append(v.outcome.Kept, chart)
+	} else {
+		archive, err := v.download(ctx, chart)
+		if err != nil {
+			return err
+		}
+		fetched := lock.Digest(archive)
+		if digest != "" && fetched != digest && !v.client.Update {
+			return fmt.Errorf("it is no longer the chart that was locked: its digest is %s, and %s has %s; "+
+				"if you trust the change, run `nodecfg vendor --update`", fetched, lock.FileName, digest)
+		}
+		digest, v.archives[chart.Archive()] = fetched, archive
+		v.outcome.Fetched = append(v.outcome.Fetched, chart)
+	}
+	for i, other := range v.lock.Charts {
+		switch {
+		case other.Source == chart:
+			v.lock.Charts[i].Digest = digest
+		case other.Archive() == chart.Archive() && other.Digest != digest:
+			return fmt.Errorf("it differs from the chart of that name and version at %s, and both would be %s; "+
+				"keep one of them in a folder of its own, and name that as `chart`", other.Repository, chart.Archive())
+		}
+	}
+	v.lock.Charts = append(v.lock.Charts, lock.Entry{Source: chart, Digest: digest, Spec: filepath.Base(v.spec)})
+	return nil
+}
+
+// download refuses what is not the chart, such as a proxy's login page.
+func (v *vendor) download(ctx context.Context, chart lock.Source) ([]byte, error) {
+	archive, err := v.client.fetch(ctx, chart)
+	if err != nil {
+		return nil, err
+	}
+	switch loaded, err := render.LoadArchive(archive); {
+	case err != nil:
+		return nil, fmt.Errorf("the download is not a chart: %w", err)
+	case !lock.SameVersion(loaded.Version, chart.Version):
+		return nil, fmt.Errorf("the download is version %s of %s", loaded.Version, loaded.Name)
+	}
+	return archive, nil
+}
+
+// write puts the archives in place, then the lock, and only then removes what the old lock alone names.
+func (v *vendor) write() error {
+	for name, archive := range v.archives {
+		if err := replace(v.path(name), archive); err != nil {
+			return err
+		}
+	}
+	if _, err := os.Stat(v.path(lock.FileName)); err == nil || len(v.lock.Charts) > 0 {
+		if err := replace(v.path(lock.FileName), v.lock.Encode()); err != nil {
+			return err
+		}
+	}
+	for _, entry := range v.old.Charts {
+		name := entry.Archive()
+		if slices.ContainsFunc(v.lock.Charts, func(e lock.Entry) bool { return e.Archive() == name }) {
+			continue
+		}
+		switch err := os.Remove(v.path(name)); {
+		case err == nil:
+			v.outcome.Removed = append(v.outcome.Removed, name)
+		case !errors.Is(err, fs.ErrNotExist):
+			return err
+		}
+	}
+	return nil
+}
+
+// replace gives a file its new content whole, or not at all.
+func replace(name string, data []byte) error {
+	if present, err := (source.Disk{}).ReadFile(name); err == nil && bytes.Equal(present, data) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(name), ".nodecfg-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}
