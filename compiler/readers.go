@@ -33,6 +33,7 @@ type reader struct {
 var readers = []reader{
 	{containerd.Marks, check.Containerd},
 	{[]string{manifest.InitCommand}, check.Command},
+	{check.MachineMarks, check.MachineFile},
 	{manifest.Marks, check.Manifest},
 	{manifest.ClusterAPIMarks, check.ClusterAPI},
 }

@@ -139,7 +139,11 @@ func TestEachRuleHasFixtures(t *testing.T) {
 	have := map[string]bool{}
 	for _, archive := range archives(t) {
 		for _, file := range archive.Files {
-			if name := fixtureName.FindStringSubmatch(file.Name); name != nil {
+			name := fixtureName.FindStringSubmatch(file.Name)
+			if name == nil {
+				name = machineFixtureName.FindStringSubmatch(file.Name)
+			}
+			if name != nil {
 				have[path.Join(name[1], name[2])] = true
 				if rules.Lookup(name[1]) == nil {
 					t.Errorf("%s is for no rule", file.Name)
@@ -147,7 +151,12 @@ func TestEachRuleHasFixtures(t *testing.T) {
 			}
 		}
 	}
+	// The rules that need a whole machine are tested by planting a fault on a sound one.
+	planted, _ := os.ReadFile("../internal/operate/doctor/testdata/faults.txtar")
 	for _, rule := range rules.All() {
+		if strings.Contains(string(planted), "\n-- "+rule.ID+"/") {
+			continue
+		}
 		script, _ := os.ReadFile(filepath.Join("..", "internal", "cli", "testdata", rule.ID+".txtar"))
 		scripted := strings.Contains(string(script), rule.ID) &&
 			strings.Contains(string(script), "\n! exec nodecfg") &&

@@ -4,6 +4,8 @@ package schema
 #ComponentView: {
 	#ReplayView
 	component: string
+	// Set if a manifest or a unit gives the whole command line. Every flag then counts as added.
+	whole?: bool
 	// The added flags that the binary has, spelt with dashes. A value that does not parse is unknown.
 	flags: #FlagValues
 	// Each list of facts is absent while it is empty.
@@ -45,8 +47,10 @@ package schema
 		volume?: {name: string, whole: bool, readOnly: bool, pathType?: string}
 		// For a path of kubeadm's own flags: the extra volume that replaced kubeadm's by having the same name.
 		displacedBy?: string
-		// Set if the path leads into the folder of a spec's files. `keys` are a shipped YAML file's top-level ones.
-		shipped?: {name: string, found: bool, others: [...string], keys?: [...string]}
+		// Set if the path leads into the folder of a spec's files.
+		shipped?: {name: string, found: bool, others: [...string]}
+		// The path on the machine, if doctor found nothing there.
+		missing?: string
 	}]
 	// The extra volumes that have the same mountPath as one of kubeadm's.
 	// `sure` is false if kubeadm adds its volume only on some machines.

@@ -11,6 +11,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	machine?: #Hardware
 	// The cgroup version: that of `machine`, or else the distribution's.
 	cgroups?: "v1" | "v2"
+	// What `doctor` found on a real machine. `machine` is then measured too, and `host` is absent.
+	found?: #MachineFacts
 	// As in #KubeletView.
 	kubelet: upstream.#KubeletConfiguration
 	// kube-proxy's mode, if kubeadm installs it.
@@ -23,7 +25,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	unshipped?: [...{setting: string, path: string}]
 
 	// Each static pod's file. `pod` is its first document, and `count` the number of them.
-	staticPods?: [...{file: string, count: int, pod?: _}]
+	// `overLimit` is a resource of which a container requests more than its limit.
+	staticPods?: [...{file: string, count: int, pod?: _, overLimit?: string}]
 	// What listens on the machine's ports, if it has static pods: first the components, and then those pods.
 	listeners?: [...#Listener]
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/check/lost"
 	"github.com/nodecfg/nodecfg/internal/check/policy"
+	"github.com/nodecfg/nodecfg/internal/check/side"
 	"github.com/nodecfg/nodecfg/internal/check/upgrade"
 	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
@@ -37,6 +38,16 @@ func Cluster(ctx context.Context, built *build.Cluster) (found diag.List) {
 			faults = kind.Beside(found, faults)
 		}
 		found.Add(faults...)
+	}
+	if !built.Has(cluster.Kubeadm) { // no replay has followed the flags to these files
+		for _, file := range built.Cluster.Files {
+			for _, document := range file.Documents {
+				if kind := side.Identify(document); kind != "" {
+					faults, _ := side.Check(kind, document, side.Options{Version: built.Version, FromSpec: true})
+					found.Add(faults...)
+				}
+			}
+		}
 	}
 	found.Add(policy.Check(ctx, built)...)
 	found.Add(upgrade.Preview(built)...)

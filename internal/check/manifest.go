@@ -15,6 +15,9 @@ func Manifest(request build.Request, document source.Document) diag.Verdict {
 // Unrecognised judges a file that the user named and that no reader knows. It is a kubelet patch with no header,
 // or the findings say what is wrong with it.
 func Unrecognised(request build.Request, document source.Document) diag.Verdict {
+	if verdict := namedMachineFile(request, document); !verdict.Empty() {
+		return verdict
+	}
 	return readManifest(request, document, false)
 }
 

@@ -17,6 +17,7 @@ const stdinName = "<stdin>"
 type checkCommand struct {
 	printer
 	kubernetes, containerd, os, environment string
+	together                                bool
 }
 
 func newCheck() *cobra.Command {
@@ -43,6 +44,8 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 	cmd.Flags().StringVar(&c.os, "os", "",
 		"the `OS` that hand-written files run on: linux or windows (default: inferred)")
 	cmd.Flags().StringVar(&c.environment, "env", "", "of a spec, check only the cluster with this `name`")
+	cmd.Flags().BoolVar(&c.together, "together", false,
+		"the files are one machine's, so check them against each other too")
 	completeWith(cmd, "os", "linux", "windows")
 	return cmd
 }
@@ -62,6 +65,10 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	// A path that cannot be read does not keep the others from being checked.
 	var results []*build.Result
 	var failures error
+	if c.together {
+		results, failures = compiler.Together(request, paths)
+		paths = nil
+	}
 	for _, path := range paths {
 		var err error
 		if request.Path = path; path == "-" {

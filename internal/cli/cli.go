@@ -64,7 +64,7 @@ Exit status: 0 fine, 1 errors in the input or drift, 2 could not run.`,
 	})
 	root.AddCommand(newBuild(), newVendor())
 
-	root.AddCommand(newCheck())
+	root.AddCommand(newCheck(), newDoctor())
 	root.AddCommand(newExplain())
 	root.AddCommand(newDiff())
 

@@ -57,7 +57,7 @@ func (p *printer) print(cmd *cobra.Command, files source.FS, results ...*build.R
 		out = cmd.ErrOrStderr()
 	}
 	found := build.Findings(results)
-	if p.format == report.JSON { // no other format prints fixes
+	if p.format == report.JSON && files != nil { // no other format prints fixes
 		fix.Fill(found, files)
 	}
 	options := report.Options{

@@ -101,7 +101,7 @@ func (k *kubeletCache) get(node *Node) *Kubelet {
 	if node.PatchesUnknown {
 		k.key = append(k.key, '?')
 	}
-	k.add(node.CRISocket)
+	k.add(node.CRISocket, node.KubeletFile)
 	k.add(node.Patches...)
 	for name, values := range flags.All() {
 		k.key = append(k.key, name...)
@@ -127,6 +127,9 @@ func (k *kubeletCache) replay(node *Node, flags *tree.Node) *Kubelet {
 	file := k.cluster.Kubelet
 	if file != nil && node.OS == kube.Windows && k.cluster.Tool == Kubeadm {
 		file = onWindows(file)
+	}
+	if node.KubeletFile != nil {
+		file = body(node.KubeletFile)
 	}
 	var patched *tree.Node
 	for _, patch := range node.Patches {

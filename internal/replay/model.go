@@ -74,6 +74,7 @@ type Machine struct {
 	StaticPods, HostFiles []File
 	// Anchor is where a finding goes if no written value is at fault.
 	Anchor *tree.Origin
+	Installed
 }
 
 // File is a file that a spec ships.
@@ -81,7 +82,8 @@ type File struct {
 	// Path is its place on the machine, or for a patch its name.
 	Path string
 	Data []byte
-	// Documents and Origin, the spec's entry, are set for a static pod and a file of host.files.
+	// Source is where it was read from. Documents and Origin, the spec's entry, are not set for a patch.
+	Source    string
 	Documents []*tree.Node
 	Origin    *tree.Origin
 }

@@ -32,7 +32,7 @@ func replayNode(machine Machine, kubelets *kubeletCache) *Node {
 	if kubelets.cluster.HandWritten() && machine.OS != kube.Windows {
 		node.Flags = node.Flags.Rewrite(unquoted)
 	}
-	if node.Inits() || machine.Config.Get("controlPlane") != nil {
+	if node.Inits() || machine.Config.Get("controlPlane") != nil || len(machine.Servers) > 0 {
 		node.Role = ControlPlane
 		if node.Taints == nil {
 			node.Taints = ControlPlaneTaints

@@ -49,7 +49,6 @@ func (r *resolver) controlPlane(section *tree.Node) {
 		}
 		r.c.Components = r.c.Components.With(name, component.With("extraArgs", args.OrNil()))
 	}
-	r.checkAuditPolicy(section.Get("audit", "policy"))
 	r.checkCertificates(section)
 	r.trackFiles(section.Get("files"))
 	slices.SortFunc(r.c.Files, func(a, b cluster.File) int { return strings.Compare(a.Name, b.Name) })

@@ -11,7 +11,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
@@ -33,7 +32,8 @@ func (r *resolver) read(entry *tree.Node) *cluster.File {
 			At(entry).Helpf("rename the file"))
 		return nil
 	}
-	return &cluster.File{Name: name, Data: file.Data, Documents: file.Documents, Origin: entry.Origin}
+	return &cluster.File{Name: name, Data: file.Data, Source: file.Location, Documents: file.Documents,
+		Origin: entry.Origin}
 }
 
 func (r *resolver) shipped(name string) *cluster.File {
@@ -70,26 +70,4 @@ func (r *resolver) shipFile(entry *tree.Node) *tree.Node {
 	}
 	r.add(&r.c.Files, file, entry)
 	return tree.NewString(filesFolder+"/"+file.Name, tree.Derived("where the file is shipped to", entry.Origin))
-}
-
-func (r *resolver) checkAuditPolicy(entry *tree.Node) {
-	file, _ := r.c.Named.Read(entry, named.Copy) // shipFile has reported its findings
-	if file == nil {
-		return
-	}
-	documents, found := load.YAML(file.Location, file.Data, load.Kubernetes)
-	if found.HasErrors() {
-		r.found.Add(found...)
-		return
-	}
-	policy := tree.NewList(nil, documents...).Get("0")
-	if policy != nil {
-		policy, found = shape.Lookup("#AuditPolicy").Check(policy, shape.Options{Dialect: load.Kubernetes})
-		r.found.Add(found...)
-	}
-	if rules := policy.Get("rules"); policy == nil || rules.Is(tree.List) && rules.Len() == 0 {
-		r.found.Add(diag.Errorf("missing-field",
-			"the audit policy `%s` has no rules; the API server would exit at start", entry.Text).
-			At(entry).Helpf("give it at least `rules: [{level: Metadata}]`"))
-	}
 }

@@ -25,12 +25,14 @@ rules: "flag-file-not-mounted": {
 	summary:  "A flag names a file that no volume brings into the static pod."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/phases/controlplane/volumes.go"
 	needs: {paths: "paths", component: "component", patched: "patched.volumes", fromSpec: "fromSpec"}
+	wants: whole: "whole"
 	hits: [if got.patched != "yes" for i, p in got.paths
 		if !p.own && p.volume == _|_ && (*p.shipped.found | true) && p.path !~ "^/(dev|proc)/" && (p.flag =~ reads || writes[p.flag] != _|_) {
 			at: ["paths", i, "path"]
 			severity: [if got.patched == "maybe" {"warning"}, *writes[p.flag].severity | "error"][0]
 			message: "`\(p.flag)` names `\(p.path)`, which no volume mounts into the pod; " + (*writes[p.flag].loss | "\(got.component) would exit at start")
 			help: [
+				if got.whole != _|_ {"mount its folder, with an entry in the pod's `volumes` and one in the container's `volumeMounts`"},
 				if got.component == "etcd" {"etcd's pod has only `etcd.local.dataDir` and the folder `etcd` in `certificatesDir`: use those"},
 				if got.fromSpec && p.flag =~ reads {"list the file in `controlPlane.files` and name it as `/etc/kubernetes/nodecfg/files/NAME`, or mount its folder with `extraVolumes`"},
 				"mount its folder with an entry in `\(sections[got.component]).extraVolumes`",
@@ -117,30 +119,17 @@ rules: "extra-volume-on-own-path": {
 	}]
 }
 
-rules: "scheduler-config-without-kubeconfig": {
+rules: "flag-file-missing": {
 	scope:    "component"
 	severity: "error"
-	summary:  "With `config`, the scheduler ignores kubeadm's `kubeconfig` flag, so the file must name the kubeconfig."
-	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kube-scheduler/app/options/options.go"
-	needs: {paths: "paths", config: "server.added.config"}
-	wants: {master: "server.added.master"}
-	hits: [if got.master == _|_ for p in got.paths if p.flag == "config" if p.shipped.keys != _|_ if !list.Contains(p.shipped.keys, "clientConnection") {
-		at:      "config"
-		message: "`config` makes the scheduler ignore its `kubeconfig` flag, and `\(p.shipped.name)` has no `clientConnection`; the scheduler would exit at start"
-		help:    "add `clientConnection: {kubeconfig: /etc/kubernetes/scheduler.conf}` to that file"
-	}]
-}
-
-rules: "anonymous-auth-set-twice": {
-	scope:    "component"
-	severity: "error"
-	summary:  "The API server exits if both `anonymous-auth` and the `anonymous` field of `authentication-config` are set."
-	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubeapiserver/options/authentication.go"
-	since:    31
-	needs: {paths: "paths", anonymous: "server.added.anonymous-auth"}
-	hits: [for p in got.paths if p.flag == "authentication-config" if list.Contains(*p.shipped.keys | [], "anonymous") {
-		at:      "anonymous"
-		message: "`anonymous-auth` is set, and so is `anonymous` in `\(p.shipped.name)`; kube-apiserver would exit at start"
-		help:    "remove the flag"
+	summary:  "A server's flag names a file that is not on the machine. Only `doctor` can tell."
+	needs: {paths: "paths", component: "component"}
+	hits: [for i, p in got.paths if p.missing != _|_ && p.flag =~ reads {
+		at: ["paths", i, "path"]
+		message: "`\(p.flag)` names `\(p.path)`, but the machine has no `\(p.missing)`; \(got.component) exits at start"
+		help: [
+			if p.missing =~ "^/etc/kubernetes/pki/" {"restore it from a backup; `kubeadm init phase certs all --config FILE` makes the certificates that are missing"},
+			"put the file there, or correct the path",
+		][0]
 	}]
 }

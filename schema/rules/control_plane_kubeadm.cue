@@ -127,14 +127,14 @@ rules: "flag-drops-kubeadm-entry": {
 	severity: "warning"
 	summary:  "An extra flag replaces kubeadm's own list; it does not add to it."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/util/arguments.go"
-	wants: {disabled: "server.items.disable-admission-plugins"}
+	wants: {disabled: "server.items.disable-admission-plugins", whole: "whole"}
 	each: {
 		"enable-admission-plugins": "server.items.enable-admission-plugins | written"
 		controllers:                "server.items.controllers | written"
 	}
 
 	// A list that runs nothing has a rule of its own.
-	hits: [for name, entries in got.each let row = ownEntries[name] if name != "controllers" || len([for entry in entries if entry !~ runsNothing {entry}]) > 0
+	hits: [if got.whole == _|_ for name, entries in got.each let row = ownEntries[name] if name != "controllers" || len([for entry in entries if entry !~ runsNothing {entry}]) > 0
 		if len([for entry in list.Concat([entries, *got.disabled | []]) if strings.TrimSpace(entry) =~ row.form {entry}]) == 0 {
 			at: ["each", name, 0]
 			message: "`\(name)` replaces kubeadm's own list, and lacks its `\(row.entry)`; \(row.effect)"
@@ -215,6 +215,7 @@ rules: "scheduler-flag-ignored-with-config": {
 	summary:  "With `config`, the scheduler ignores the flags whose settings that file has."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kube-scheduler/app/options/options.go"
 	needs: {config: "server.added.config | nonEmpty", flags: "server.added"}
+	wants: whole: "whole"
 	let fields = {
 		profiling:               "enableProfiling"
 		"contention-profiling":  "enableContentionProfiling"
@@ -223,7 +224,7 @@ rules: "scheduler-flag-ignored-with-config": {
 		"kube-api-burst":        "clientConnection.burst"
 		"kube-api-content-type": "clientConnection.contentType"
 	}
-	hits: [for name, _ in got.flags if fields[name] != _|_ {
+	hits: [for name, _ in got.flags if fields[name] != _|_ if got.whole == _|_ || name != "kubeconfig" {
 		at: ["flags", name]
 		message: "the scheduler ignores `\(name)`, because `config` is set"
 		help:    "set `\(fields[name])` in that file, and remove the flag"

@@ -108,8 +108,8 @@ rules: "kubelet-kubeconfig-replaced": {
 	severity: "warning"
 	summary:  "An extra `kubeconfig` flag comes after that of the kubelet's service, so the file that kubeadm sets up is not read."
 	upstream: "https://kubernetes.io/docs/setup/production-environment/tools/kubeadm/kubelet-integration/"
-	needs: {files: "flags.kubeconfig"}
-	hits: [for i, file in got.files if i == len(got.files)-1 && file !~ #"^([A-Za-z]:)?[/\\]etc[/\\]kubernetes[/\\]kubelet\.conf$"# {
+	needs: {files: "flags.kubeconfig", tool: "tool"}
+	hits: [if got.tool != "standalone" for i, file in got.files if i == len(got.files)-1 && file !~ #"^([A-Za-z]:)?[/\\]etc[/\\]kubernetes[/\\]kubelet\.conf$"# {
 		at: ["files", i]
 		message: "`--kubeconfig` is `\(file)`, but kubeadm expects the kubelet's credentials in `/etc/kubernetes/kubelet.conf`"
 		help:    "remove the flag"

@@ -86,8 +86,8 @@ rules: "kubelet-config-file-replaced": {
 	scope:    "kubelet"
 	severity: "warning"
 	summary:  "The flag `config` makes the kubelet read another file than the one that kubeadm writes."
-	needs: {files: "flags.config", fromSpec: "fromSpec"}
-	hits: [for i, file in got.files if i == len(got.files)-1 && file !~ #"^([A-Za-z]:)?[/\\]var[/\\]lib[/\\]kubelet[/\\]config\.yaml$"# {
+	needs: {files: "flags.config", fromSpec: "fromSpec", tool: "tool"}
+	hits: [if got.tool != "standalone" for i, file in got.files if i == len(got.files)-1 && file !~ #"^([A-Za-z]:)?[/\\]var[/\\]lib[/\\]kubelet[/\\]config\.yaml$"# {
 		at: ["files", i]
 		message: "`--config` makes the kubelet read `\(file)`, so the cluster's kubelet settings and the node's patches would not reach it"
 		help:    "remove the flag; `config-dir` adds files of your own to kubeadm's"

@@ -190,6 +190,21 @@ rules: "resolv-conf-is-address": {
 	}]
 }
 
+rules: "resolv-conf-is-stub": {
+	scope:    "kubelet"
+	severity: "warning"
+	os:       "linux"
+	summary:  "`resolvConf` names the stub file of systemd-resolved, whose server is on the loopback address."
+	upstream: "https://coredns.io/plugins/loop/#troubleshooting-loops-in-kubernetes-clusters"
+	needs: {file: "changed.texts.resolvConf"}
+	hits: [if got.file =~ #"/run/systemd/resolve/stub-resolv\.conf$|/lib/systemd/resolv\.conf$"# {
+		at:      "file"
+		message: "`resolvConf` is the stub file of systemd-resolved, which names 127.0.0.53; CoreDNS would forward to itself, and crash"
+		help:    "write `/run/systemd/resolve/resolv.conf`, which lists the real servers"
+		fix:     "/run/systemd/resolve/resolv.conf"
+	}]
+}
+
 rules: "cluster-domain-malformed": {
 	scope:    "kubelet"
 	severity: "warning"

@@ -149,7 +149,7 @@ rules: "control-plane-too-small": {
 	severity: "error"
 	summary:  "kubeadm's preflight refuses a control plane with fewer than 2 CPUs or 1700 MiB of memory."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/preflight/checks.go"
-	needs: {role: "role", skipped: "skipped"}
+	needs: {role: "role", skipped: "skipped", fromSpec: "fromSpec"}
 	each: {cpus: "machine.cpus", memory: "machine.memory | quantity"}
 	let bytes = *got.each.memory.value | 0
 	hits: [if got.role == "control-plane" && !list.Contains(got.skipped, "all") for lack in [
@@ -158,7 +158,13 @@ rules: "control-plane-too-small": {
 	] {
 		at: ["each", lack.key]
 		message: "a control plane needs \(lack.least); kubeadm would stop in its preflight"
-		help:    "use a larger machine, or add `\(lack.check)` to `nodeRegistration.ignorePreflightErrors` under `kubeadm.init` and `kubeadm.join`"
+		if got.fromSpec {
+			help: "use a larger machine, or add `\(lack.check)` to `nodeRegistration.ignorePreflightErrors` under `kubeadm.init` and `kubeadm.join`"
+		}
+		if !got.fromSpec {
+			severity: "warning"
+			help:     "use a larger machine, or run kubeadm with `--ignore-preflight-errors=\(lack.check)`"
+		}
 	}]
 }
 
@@ -169,24 +175,25 @@ rules: "cgroup-v1-refused": {
 	since:    31
 	summary:  "From 1.35 the kubelet and kubeadm refuse cgroup v1 unless both are told otherwise; a warning from 1.31, which deprecates it."
 	upstream: "https://github.com/kubernetes/enhancements/tree/master/keps/sig-node/5573-remove-cgroup-v1"
-	needs: {cgroups: "cgroups", minor: "kubernetes.minor", skipped: "skipped"}
+	needs: {cgroups: "cgroups", minor: "kubernetes.minor", skipped: "skipped", fromSpec: "fromSpec"}
 	wants: fail: "kubelet.failCgroupV1"
 	let skips = list.Contains(got.skipped, "all") || list.Contains(got.skipped, "systemverification")
-	let skip = "`SystemVerification` in `nodeRegistration.ignorePreflightErrors` under `kubeadm.init` and `kubeadm.join`"
+	let skip = "`SystemVerification` in `nodeRegistration.ignorePreflightErrors`" + [if got.fromSpec {" under `kubeadm.init` and `kubeadm.join`"}, ""][0]
+	let move = "move the machine to cgroup v2" + [if !got.fromSpec {" by booting it with `systemd.unified_cgroup_hierarchy=1`"}, ""][0]
 	hits: [if got.cgroups == "v1" for hit in list.Take([
 		if *got.fail | false {
 			message: "the machine has cgroup v1, on which the kubelet exits while `failCgroupV1` is true, as it is by default from 1.35"
-			help: "move the machine to cgroup v2, or set `failCgroupV1: false`" + [if got.minor >= 35 {", and \(skip)"}, ""][0]
+			help: "\(move), or set `failCgroupV1: false`" + [if got.minor >= 35 {", and \(skip)"}, ""][0]
 			related: [{at: "fail", message: "`failCgroupV1`"}]
 		},
 		if got.minor >= 35 && !skips {
 			message: "the machine has cgroup v1, which kubeadm's preflight refuses from 1.35"
-			help:    "move the machine to cgroup v2, or list \(skip)"
+			help:    "\(move), or list \(skip)"
 		},
 		if got.minor < 35 {
 			severity: "warning"
 			message:  "the machine has cgroup v1, which the kubelet and kubeadm refuse from 1.35"
-			help:     "move the machine to cgroup v2 before that upgrade"
+			help:     "\(move) before that upgrade"
 		},
 	], 1) {hit, at: "cgroups"}]
 }
@@ -283,12 +290,15 @@ rules: "swap-stops-kubelet": {
 	os:       "linux"
 	summary:  "The machine has swap, the kubelet is set to exit on that, and without `host` nothing switches it off."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/cm/container_manager_linux.go"
-	needs: {swap: "machine.swap | quantity", fail: "kubelet.failSwapOn"}
+	needs: {swap: "machine.swap | quantity", fail: "kubelet.failSwapOn", fromSpec: "fromSpec"}
 	wants: host: "host.swap"
 	hits: [if got.host == _|_ && got.fail if got.swap.ok if got.swap.value >= Mi {
 		at:      "swap"
 		message: "the machine has swap, and `failSwapOn` is true; the kubelet would exit at start"
-		help:    "add `host`, with which apply.sh switches swap off, or set `failSwapOn: false`"
+		help: [
+			if got.fromSpec {"add `host`, with which apply.sh switches swap off"},
+			"run `swapoff -a` and remove the swap from /etc/fstab",
+		][0] + ", or set `failSwapOn: false`"
 	}]
 }
 

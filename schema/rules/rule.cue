@@ -11,7 +11,7 @@ rules: [=~"^[a-z0-9]+(-[a-z0-9]+)*$"]: #Rule
 // Everything but hits must be a literal: it is read without evaluation.
 #Rule: {
 	// The view that the rule reads; see ../view_*.cue. A builtin is reported by Go code and only described here.
-	scope!:    "builtin" | "document" | "kind" | "cluster" | "component" | "proxy" | "node" | "kubelet" | "host" | "containerd" | "workload" | "release" | "values"
+	scope!:    "builtin" | "document" | "kind" | "cluster" | "component" | "proxy" | "node" | "kubelet" | "host" | "containerd" | "side" | "workload" | "release" | "values"
 	severity!: #Severity
 	// What a kubelet does about an error of this rule, if it does not simply refuse to start: it runs, without the
 	// setting or without working pods, or it exits only once it creates cgroups. The agreement test reads this.

@@ -1,4 +1,4 @@
-// The static pods that a spec ships, and the virtual IP that kube-vip holds.
+// Static pods, and the virtual IP that kube-vip holds.
 package rules
 
 import (
@@ -44,7 +44,7 @@ rules: "static-pod-not-started": {
 		if list.Contains(list.Take(names, i), names[i]) {
 			at: ["pod", "metadata", "name"]
 			message: "another static pod of this machine is named `\(name)`, and the kubelet runs only one of them"
-			help:    "rename one, or remove it"
+			help:    "rename one, or remove it; the kubelet reads every file of the folder, so keep a backup elsewhere"
 		},
 		if len(containers) == 0 {
 			at: ["pod", "spec"]
@@ -55,6 +55,35 @@ rules: "static-pod-not-started": {
 			at: ["pod", "spec", "containers", j]
 			message: "a container in `\(f.file)` has no `\(field)`, so the kubelet would not run the pod"
 			help:    "add `\(field)`"
+		},
+		for j, volume in *f.pod.spec.volumes | []
+		if list.Contains([for earlier in list.Take(f.pod.spec.volumes, j) {*earlier.name | ""}], *volume.name | "") || (*volume.name | "") !~ "^\(label)$" {
+			at: ["pod", "spec", "volumes", j, "name"]
+			message: "the `name` `\(*volume.name | "")` in `volumes` is taken or invalid, so the kubelet would not run the pod in `\(f.file)`"
+			help:    "give each volume a name of its own, of lower-case letters, digits and dashes"
+		},
+		for j, volume in *f.pod.spec.volumes | [] if volume.hostPath != _|_
+		if (*volume.hostPath.type | "") !~ "^(|Directory|DirectoryOrCreate|File|FileOrCreate|Socket|CharDevice|BlockDevice)$" || (*volume.hostPath.path | "") == "" {
+			at: ["pod", "spec", "volumes", j, "hostPath", "type"]
+			message: "a `hostPath` in `\(f.file)` has no `path` or an unknown `type`, so the kubelet would not run the pod"
+			help:    "give it a `path`, and a `type` such as `File` or `DirectoryOrCreate`"
+		},
+		for j, container in containers for k, mount in *container.volumeMounts | []
+		if list.Contains([for earlier in list.Take(container.volumeMounts, k) {*earlier.mountPath | ""}], *mount.mountPath | "") || (*mount.mountPath | "") == "" {
+			at: ["pod", "spec", "containers", j, "volumeMounts", k, "mountPath"]
+			message: "the `mountPath` `\(*mount.mountPath | "")` is taken or empty, so the kubelet would not run the pod in `\(f.file)`"
+			help:    "mount each volume at a path of its own"
+		},
+		if f.overLimit != _|_ {
+			at: ["overLimit"]
+			message: "a container requests more `\(f.overLimit)` than its limit, so the kubelet would not run the pod in `\(f.file)`"
+			help:    "raise the limit, or lower the request"
+		},
+		if *f.pod.spec.hostNetwork | false for j, container in containers for k, port in *container.ports | []
+		if (*port.hostPort | 0) != 0 && (*port.hostPort | 0) != (*port.containerPort | 0) {
+			at: ["pod", "spec", "containers", j, "ports", k, "hostPort"]
+			message: "with `hostNetwork`, `hostPort` must equal `containerPort`, so the kubelet would not run the pod in `\(f.file)`"
+			help:    "remove `hostPort`"
 		},
 		for j, container in containers for k, mount in *container.volumeMounts | []
 		if !list.Contains([for volume in *f.pod.spec.volumes | [] {*volume.name | ""}], *mount.name | "") {
@@ -86,7 +115,7 @@ rules: "static-pod-uses-api": {
 		key: true
 		if got.minor < 34 {severity: "warning"}
 		message: "`\(place[len(place)-1])` refers to an API object, which a static pod cannot use; from 1.34 the kubelet refuses the pod"
-		help:    "install the file with `host.files`, and mount it as a `hostPath`"
+		help:    "put the file on the machine, in a spec with `host.files`, and mount it as a `hostPath`"
 	}]
 }
 

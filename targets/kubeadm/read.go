@@ -33,6 +33,10 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 	}
 	setup := replay.Setup{Subject: diag.OfCluster(c.Name), Tool: replay.Kubeadm, Version: c.Version, OS: kube.Linux}
 	setup.VirtualIP = c.VirtualIP
+	shipped := installed(c.Files)
+	for i, file := range c.Files {
+		shipped[i].Path = cluster.HostOf(kube.Linux).Files() + "/" + file.Name
+	}
 	for m := range c.Machines() {
 		machine := replay.Machine{Subject: m.In(c.Name), OS: m.Pool.OS, Anchor: m.Origin}
 		machine.Host, machine.Containerd, machine.Hardware = m.Host, m.Containerd, m.Hardware
@@ -41,6 +45,9 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 			machine.ServiceFlags = prepareNodeFlags
 		}
 		machine.OperatorLabels = m.OperatorLabels()
+		if m.Pool.IsControlPlane() {
+			machine.Files = shipped
+		}
 		var initial, join *tree.Node
 		for _, file := range folders[m.Folder()] {
 			switch {
@@ -50,9 +57,6 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 				join = file.Documents[0]
 			case strings.HasPrefix(file.Path, "patches/kubeletconfiguration"):
 				machine.Patches = append(machine.Patches, file.Documents...)
-			case strings.HasPrefix(file.Path, "files/"):
-				onMachine := cluster.HostOf(m.Pool.OS).Folder + "/" + file.Path
-				machine.Files = append(machine.Files, replay.File{Path: onMachine, Data: file.Data})
 			case strings.HasPrefix(file.Path, "patches/"):
 				patch := replay.File{Path: strings.TrimPrefix(file.Path, "patches/"), Data: file.Data}
 				machine.PodPatches = append(machine.PodPatches, patch)
@@ -70,7 +74,9 @@ func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input
 
 func installed(files []cluster.File) (read []replay.File) {
 	for _, file := range files {
-		read = append(read, replay.File{Path: file.Path, Data: file.Data, Documents: file.Documents, Origin: file.Origin})
+		read = append(read, replay.File{
+			Path: file.Path, Data: file.Data, Source: file.Source, Documents: file.Documents, Origin: file.Origin,
+		})
 	}
 	return read
 }

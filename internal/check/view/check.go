@@ -26,6 +26,7 @@ func Check(ctx context.Context, c *replay.Cluster) diag.List {
 		func() diag.List { return checkComponents(c, shared) },
 		func() diag.List { return checkProxy(c, shared) },
 		func() diag.List { return checkReleaseFaults(c) },
+		func() diag.List { return append(checkServers(c), checkSideFiles(c)...) },
 		func() diag.List { return checkHosts(c, shared) },
 		func() diag.List { return checkContainerds(c) },
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-var topLevelKey = regexp.MustCompile(`(?m)^["']?(\w+)["']?\s*:`)
+// pathFlag matches the flags that take a path.
+var pathFlag = regexp.MustCompile(`(file|config|certificate|key|authority)$`)
 
 // paths follows each absolute path in the pod's flags to the volume that supplies it.
 func (p staticPod) paths(written *tree.Node) *tree.Node {
@@ -103,6 +104,11 @@ func (p staticPod) withSource(facts *tree.Node, file string) *tree.Node {
 			tree.F("readOnly", tree.NewBool(volume.Get("readOnly").True(), nil)),
 			tree.F("pathType", text(volume.Get("pathType").Str()))))
 	}
+	if facts.Get("volume") != nil && len(p.planes) > 0 {
+		if _, missing := p.planes[0].Find(onHost); missing {
+			facts = facts.With("missing", text(onHost))
+		}
+	}
 	name, ours := strings.CutPrefix(onHost, cluster.HostOf(kube.Linux).Files()+"/")
 	if !ours || p.cluster.HandWritten() || len(p.planes) == 0 {
 		return facts
@@ -111,21 +117,12 @@ func (p staticPod) withSource(facts *tree.Node, file string) *tree.Node {
 	others := tree.NewList(nil)
 	for _, candidate := range p.planes[0].Files {
 		if candidate.Path == onHost {
-			shipped = shipped.With("found", tree.NewBool(true, nil)).With("keys", topLevelKeys(candidate.Data))
+			shipped = shipped.With("found", tree.NewBool(true, nil))
 		} else {
 			others.Items = append(others.Items, text(path.Base(candidate.Path)))
 		}
 	}
 	return facts.With("shipped", shipped.With("others", others))
-}
-
-// topLevelKeys returns nil unless the file is YAML in block style.
-func topLevelKeys(data []byte) *tree.Node {
-	keys := tree.NewList(nil)
-	for _, match := range topLevelKey.FindAllSubmatch(data, -1) {
-		keys.Items = append(keys.Items, text(string(match[1])))
-	}
-	return keys.OrNil()
 }
 
 func (p staticPod) doubleMounts() *tree.Node {

@@ -23,6 +23,9 @@ type hostKey struct {
 
 // checkHosts runs the rules of the scope `host`, once for each distinct machine of a spec.
 func checkHosts(c *replay.Cluster, shared *tree.Node) (found diag.List) {
+	if c.HandWritten() && len(c.Nodes) > 0 && (len(c.Nodes[0].StaticPods) > 0 || c.Nodes[0].Facts != nil) {
+		return checkHost(c, Kubelets(c)[0], shared)
+	}
 	if c.HandWritten() || c.Tool != replay.Kubeadm {
 		return nil
 	}
@@ -60,17 +63,25 @@ func checkHost(c *replay.Cluster, group *Group, shared *tree.Node) diag.List {
 	for _, name := range skippedChecks(node).Strings() {
 		skipped.Items = append(skipped.Items, text(strings.ToLower(name)))
 	}
+	if node.Facts.Get("joined").True() { // its preflight is over
+		skipped.Items = append(skipped.Items, text("systemverification"))
+	}
 	var mode *tree.Node
 	if proxyAbsence(c) == nil {
 		mode = c.Proxy.Get("mode")
 	}
 	pods, found := staticPodFiles(c, node)
+	kubelet := group.Effective
+	if group.File == nil && kubelet.Get("staticPodPath") == nil { // a pod was given without the kubelet's file
+		kubelet = kubelet.With("staticPodPath", text("/etc/kubernetes/manifests"))
+	}
 	s := subject(c, "host", shared,
 		tree.F("role", text(node.Role)),
 		tree.F("host", node.Host),
 		tree.F("machine", node.Hardware),
 		tree.F("cgroups", cmp.Or(node.Hardware.Get("cgroups"), node.Host.Get("cgroups"))),
-		tree.F("kubelet", group.Effective),
+		tree.F("found", node.Facts),
+		tree.F("kubelet", kubelet),
 		tree.F("proxyMode", mode),
 		tree.F("skipped", skipped),
 		tree.F("overriddenSysctls", overriddenSysctls(node.Host.Get("sysctls"))),
@@ -104,6 +115,9 @@ func overriddenSysctls(sysctls *tree.Node) *tree.Node {
 
 // unshipped finds the kubelet's flags and fields that name something in the machine's folder which is not there.
 func unshipped(node *replay.Node) *tree.Node {
+	if node.Subject.Kind == diag.Document {
+		return nil
+	}
 	folder := cluster.HostOf(node.OS).Folder
 	there := []string{folder + "/patches/", folder + "/join.yaml/"}
 	for _, file := range node.Files {

@@ -37,10 +37,25 @@ func staticPodFiles(c *replay.Cluster, node *replay.Node) (*tree.Node, diag.List
 			files = append(files, tree.NewMap(file.Origin,
 				tree.F("file", tree.NewString(path.Base(file.Path), file.Origin)),
 				tree.F("count", tree.NewInt(len(file.Documents), nil)),
+				tree.F("overLimit", overLimit(pod)),
 				tree.F("pod", pod)))
 		}
 	}
 	return listOf(files), found
+}
+
+// overLimit returns the first request of a container that is above its limit.
+func overLimit(pod *tree.Node) *tree.Node {
+	for _, container := range pod.Get("spec", "containers").List() {
+		for name, request := range container.Get("resources", "requests").All() {
+			asked, _ := shape.ParseQuantity(request.Str()) // the type check has parsed it
+			if limit, err := shape.ParseQuantity(container.Get("resources", "limits", name).Str()); err == nil &&
+				asked.Cmp(limit) > 0 {
+				return tree.NewString(name, request.Origin)
+			}
+		}
+	}
+	return nil
 }
 
 // listenerList collects #Listener values.
@@ -86,11 +101,15 @@ func listeners(c *replay.Cluster, node *replay.Node, pods *tree.Node) *tree.Node
 		l.endpoint("kube-proxy", c.Proxy.Get("metricsBindAddress"), "10249")
 		l.endpoint("kube-proxy", c.Proxy.Get("healthzBindAddress"), "10256")
 	}
-	if node.Role == replay.ControlPlane {
+	if node.Role == replay.ControlPlane && len(node.Servers) == 0 {
 		l.controlPlane(c)
 	}
+	seen := map[string]bool{} // of two pods with one name, only one runs
 	for _, file := range pods.List() {
-		l.pod(file.Get("file"), file.Get("pod", "spec"))
+		if name := file.Get("pod", "metadata", "name").Str(); !seen[name] {
+			seen[name] = true
+			l.pod(file.Get("file"), file.Get("pod", "spec"))
+		}
 	}
 	return listOf(l)
 }

@@ -10,6 +10,8 @@ func CheckInput(input manifest.Input) diag.List {
 	switch {
 	case input.Kind != nil:
 		return kindFile{input.Kind}.checkFields()
+	case input.Beside != nil:
+		return append(checkHeaders(input.Kubeadm), checkHeaders(input.Beside)...)
 	case input.Kubeadm != nil:
 		return checkHeaders(input.Kubeadm)
 	}

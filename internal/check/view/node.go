@@ -22,7 +22,7 @@ func checkNode(c *replay.Cluster, node *replay.Node, shared *tree.Node) diag.Lis
 		tree.F("flags", node.Flags),
 		tree.F("featureGates", node.Kubelet.Effective.Get("featureGates")),
 		tree.F("kubeletKnown", tree.NewBool(node.Kubelet.File != nil && !node.Kubelet.Unsure, nil)),
-		tree.F("prepareNode", tree.NewBool(node.ServiceFlags != nil, nil)),
+		tree.F("prepareNode", tree.NewBool(node.ServiceFlags != nil && !c.HandWritten(), nil)),
 	}, nameFacts(node), labelFacts(node), addressFacts(node), taintFacts(node), flagFacts(c, node))...)
 	s.OS, s.Anchor, s.Affects = node.OS, node.Anchor, []diag.Subject{node.Subject}
 	return rules.Check(s)

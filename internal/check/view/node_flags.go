@@ -36,7 +36,7 @@ func flagFacts(c *replay.Cluster, node *replay.Node) []tree.Field {
 	return []tree.Field{
 		tree.F("namelessFlags", listOf(nameless)),
 		tree.F("repeatedFlags", listOf(repeated)),
-		tree.F("oddFlags", oddFlags(node.Flags)),
+		tree.F("oddFlags", oddFlags(node.Flags.Without(node.ServiceFlags.Keys()...))),
 	}
 }
 

@@ -13,6 +13,8 @@ type Input struct {
 	Setup replay.Setup
 	// Kubeadm describes the documents that Setup was read from, if they are hand-written.
 	Kubeadm *KubeadmFile
+	// Beside describes the kubelet's own file, where a machine has that too.
+	Beside *KubeadmFile
 	// Kind is kind's input.
 	Kind *KindFile
 	// Faults are the keys and values that could not be read. Each has become unknown.

@@ -62,6 +62,8 @@ type File struct {
 	Name string
 	// Path is where a file of host.files or a static pod lies on the machine.
 	Path string
+	// Source is where it was read from.
+	Source string
 	// Data is nil for a file that nodecfg makes of Documents.
 	Data []byte
 	// Documents is the parsed content of a YAML or JSON file.
