@@ -46,8 +46,9 @@ var pickyValues = []string{
 	"{api: resource.k8s.io/v1, kind: DeviceClass}", "{api: resource.k8s.io/v1beta2, kind: DeviceClass}",
 }
 
-// refusals are the rules that say that Helm would refuse a release. A dry run validates no pod, and knows no node.
-var refusals = []string{
+// helmRefusals are the rules that say that Helm would refuse a release.
+// A dry run validates no pod, and knows no node.
+var helmRefusals = []string{
 	"api-not-served", "chart-dependency-missing", "chart-invalid", "chart-needs-other-kubernetes",
 	"chart-render-failed", "chart-value-refused",
 }
@@ -106,7 +107,7 @@ func compareDryRun(t *testing.T, folder string) (helmRefuses bool) {
 	}
 	refuses := false
 	for _, d := range result.Diagnostics {
-		if d.Severity == "error" && slices.Contains(refusals, d.Rule) {
+		if d.Severity == "error" && slices.Contains(helmRefusals, d.Rule) {
 			refuses = true
 		} else if d.Severity != "note" {
 			t.Logf("%s: %s[%s]: %s", filepath.Base(folder), d.Severity, d.Rule, d.Message)
