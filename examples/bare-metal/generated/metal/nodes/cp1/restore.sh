@@ -195,7 +195,8 @@ admin_ready() {
 }
 
 # The endpoint may lead through a static pod of the folder, and a new machine has none of them yet.
-# kube-vip needs rights that admin.conf may lack until the cluster is up: https://github.com/kube-vip/kube-vip/issues/684
+# kube-vip needs rights that admin.conf may lack until the cluster is up:
+# https://github.com/kube-vip/kube-vip/issues/684
 install_static_pods() { # install_static_pods KUBECONFIG: the one that kube-vip gets
   local pod kubeconfig=$1
   [[ -s $kubernetes/$kubeconfig ]] || kubeconfig=admin.conf

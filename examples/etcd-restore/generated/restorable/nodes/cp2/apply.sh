@@ -5,6 +5,7 @@
 # Run it as root, from any copy of the folder. After a failure or a kill, run it again.
 #
 #   --init        create the cluster, on one control plane
+#   --prepare     set up a fresh machine, but do not join it: for an image, or before restore.sh
 #   --dry-run     print the steps, and change nothing
 #   --drained     the node has been drained
 #   --overwrite   go on although someone changed a file by hand
@@ -25,7 +26,7 @@ here=$(dirname "$(readlink -f "$0")")
 kubernetes=/etc/kubernetes folder=/etc/kubernetes/nodecfg manifests=/etc/kubernetes/manifests
 kubelet=/var/lib/kubelet state=/var/lib/nodecfg work=/var/lib/nodecfg-work
 want=$work/want record=$state/record change=$state/change
-init=false dry_run=false drained=false overwrite=false
+init=false prepare=false dry_run=false drained=false overwrite=false
 status=1 step='' began=false undoable=false just_joined=false drain='' by_hand='' servers=()
 excused=': (0s|""|null|\{\})$'
 declare -A due=() server_of=()
@@ -51,7 +52,7 @@ step() {
   step=''
 }
 
-run() { ("$@" 9>&- || exit) </dev/null >"$work/log" 2>&1 || fail "$1 said:"$'\n'"$(tail -n 15 "$work/log")"; }
+run() { ("$@" 9>&- || exit) </dev/null >"$work/log" 2>&1 || fail $'\n'"$(tail -n 15 "$work/log")"; }
 
 pids_of() {
   local file
@@ -205,7 +206,7 @@ setting() {
 value() { setting "$@" | tail -n 1; }
 
 plan() {
-  local path reader
+  local path reader text
   mapfile -t paths < <({
     files_in "$want"; files_in "$record"; files_in "$change/new"
     find "$folder"/{apply,files,patches,root} -type f 2>/dev/null || true
@@ -220,7 +221,8 @@ plan() {
     for reader in "$kubelet"/{config.yaml,kubeadm-flags.env} /etc/containerd/config.toml "${!server_of[@]}"; do
       [[ -f $want$reader ]] || continue
       look_at "$reader"
-      [[ "$(<"$want$reader") " != *@("$path"|"${path%/*}"?(/)[[:space:]\"])* ]] || due[$owner]=1
+      text="$(<"$want$reader") "
+      [[ $text != *"$path"* && $text != *[=\ ]"${path%/*}"[[:space:]\"]* ]] || due[$owner]=1
     done
   done
   for path in $(files_in "$change/due"); do due[${path#/}]=1; done
@@ -237,6 +239,10 @@ check_identity() {
       refuse "this is the folder of $name, but this machine does not have the address $address"
   done
   $joined || return 0
+  ! $prepare || refuse "--prepare is for a machine that has not joined"
+  server=$record$folder/apply/settings.sh
+  [[ $endpoint || ! -f $server ]] || grep -qxF "$(grep ^cluster= "$here/apply/settings.sh")" "$server" || $overwrite ||
+    refuse "this machine was not set up for the cluster $cluster. If that is its new name, use --overwrite"
   [[ ! $name || $name == "$node" ]] || refuse "this is the folder of $name, but this machine is the node $node"
   if has control-plane; then return; fi
   [[ ! -e $manifests/kube-apiserver.yaml ]] || refuse "this is a worker's folder, but this machine is a control plane"
@@ -319,7 +325,8 @@ compare() {
 check_by_hand() {
   local path
   for path in "${changed[@]}"; do
-    [[ -f $path && $path != "$folder"/* && $path != "$state"/* && ! -f $work/issued$path ]] || continue
+    [[ -f $path && ! -f $work/issued$path ]] || continue
+    [[ $path != "$folder"/* || ($path == "$folder"/@(files|patches)/* && -d $record$folder) ]] || continue
     if same "$path" "$change/new$path" || { $just_joined && [[ $path == "$kubelet"/* ]]; }; then continue; fi
     compare "$path" "$path" "$record$path" "$want$path"
   done
@@ -328,7 +335,8 @@ check_by_hand() {
 
 refuse_by_hand() {
   [[ ! $by_hand ]] || $overwrite || refuse "nodecfg did not write this. Put it in the spec, or use --overwrite:$(
-    sed -E 's/((password|secret|token|auth|authorization)"? *[=:] *).+/\1(hidden)/I; s,//[^/@ ]+@,//(hidden)@,' <<<"$by_hand")"
+    sed -E 's/((password|secret|token|auth|authorization)"? *[=:] *).+/\1(hidden)/I
+      s,//[^/@ ]+@,//(hidden)@,' <<<"$by_hand")"
 }
 
 ### Steps
@@ -412,7 +420,7 @@ apply_plan() {
   if has control-plane && $joined; then check_endpoint; fi
   undoable=false
   settle files containerd kubelet "${servers[@]}"
-  [[ ! ${due[layout]-} ]] || say "note: restart the machine before you uncordon it, so that every container is made anew"
+  [[ ! ${due[layout]-} ]] || say "note: restart the machine before you uncordon it, to renew every container"
   rm -f "$change"/due/{cpu,memory,layout,drain}
 }
 
@@ -431,7 +439,9 @@ roll_back() {
 }
 
 check_fresh() {
-  if has control-plane; then check_fresh_control_plane; else
+  [[ ! -e $kubernetes/kubelet.conf || ${running:-$release} == "$release" ]] ||
+    refuse "finish the join with the folder of $running first"
+  if $prepare; then return; elif has control-plane; then check_fresh_control_plane; else
     ! $init || refuse "--init needs a control plane's folder"
     [[ ! -e $kubernetes/pki/ca.crt || -e $change/joining ]] ||
       refuse "this machine has not joined, but has a cluster's files: run kubeadm reset first"
@@ -441,22 +451,32 @@ check_fresh() {
   check_skew "$discovery" || true
 }
 
-join_worker() {
+begin_join() {
+  local certificate
   check_skew "$discovery" || true
   mark joining
+  run systemctl stop kubelet
+  certificate=$(sed -n 's/^ *client-certificate: //p' "$kubernetes/kubelet.conf" 2>/dev/null) || true
+  rm -f "$kubernetes/bootstrap-kubelet.conf"
+  if [[ $certificate && ! -s $certificate ]]; then rm -f "$kubernetes/kubelet.conf"; fi
+  [[ ! -e $kubernetes/kubelet.conf ]] || run systemctl start kubelet
+}
+
+join_worker() {
+  begin_join
   if [[ ! -e $kubernetes/kubelet.conf ]]; then
-    run systemctl stop kubelet
-    rm -f "$kubernetes"/{bootstrap-kubelet.conf,pki/ca.crt}
+    rm -f "$kubernetes/pki/ca.crt"
     run kubeadm join --config "$folder/join.yaml"
-  elif grep -q container-runtime-endpoint "$kubelet/kubeadm-flags.env"; then
-    run systemctl start kubelet
-    steady 120 0 annotate_socket || say "note: the Node lacks kubeadm's annotation cri-socket"
+  else
+    annotate_socket
   fi
 }
 
 annotate_socket() {
-  kubectl --kubeconfig "$kubernetes/kubelet.conf" annotate --overwrite --output name node "$node" \
-    "kubeadm.alpha.kubernetes.io/cri-socket=$(value '' - container-runtime-endpoint)"
+  local socket
+  socket=$(lines "$kubelet/kubeadm-flags.env" | sed -n 's/^--container-runtime-endpoint=//p')
+  [[ ! $socket ]] || steady 120 0 kubectl --kubeconfig "$kubernetes/kubelet.conf" annotate --overwrite node "$node" \
+    "kubeadm.alpha.kubernetes.io/cri-socket=$socket" || say "note: the Node lacks kubeadm's annotation cri-socket"
 }
 
 finish() {
@@ -471,7 +491,7 @@ start() {
   local flag variable
   for flag; do
     case $flag in
-    --init | --dry-run | --drained | --overwrite) flag=${flag#--}; printf -v "${flag/-/_}" true ;;
+    --init | --prepare | --dry-run | --drained | --overwrite) flag=${flag#--}; printf -v "${flag/-/_}" true ;;
     -h | --help) sed -n '4,/^# shellcheck/{/shellcheck/d;s/^# \?//p}' "$0"; exit ;;
     *) fail "unknown argument '$flag'; see --help" ;;
     esac
@@ -494,7 +514,7 @@ start() {
 inspect() {
   joined=false
   [[ ! -e $kubernetes/kubelet.conf || -e $change/joining ]] || joined=true
-  [[ ! -e $change/joined ]] || just_joined=true drained=true
+  [[ ! -e $change/joined ]] || just_joined=true
   node=$(value '' - hostname-override)
   [[ $node ]] || node=$(uname -n | tr '[:upper:]' '[:lower:]')
   running=$(version_of "/proc/$(pids_of kubelet | head -n 1)/exe" --version)
@@ -503,10 +523,13 @@ inspect() {
 set_up() {
   check_fresh
   $install || check_programs
-  $dry_run || rm -rf "${change:?}"/{joined,first,upgraded,due}
+  $dry_run || rm -rf "${change:?}"/{joined,first,upgraded,due,undo,absent} \
+    {"$record","$change/new"}{"$kubelet","$pki"} \
+    {"$record","$change/new"}"$manifests"/{etcd,kube-apiserver,kube-controller-manager,kube-scheduler}.yaml
   plan
   [[ ! -f $want/etc/containerd/config.toml ]] || due[containerd]=1
   apply_plan
+  if $prepare; then return; fi
   if has control-plane; then join_control_plane; else step "join the cluster" join_worker; fi
   if $dry_run; then return; fi
   mv "$change/joining" "$change/joined"
@@ -517,7 +540,7 @@ set_up() {
 bring_up_to_date() {
   local from=${running:-$(version_of kubelet --version)}
   check_step "the kubelet" "${from:-$release}" "$release"
-  [[ $from == "$release" ]] || excused+="|$release_lines"
+  if [[ $from != "$release" ]]; then excused+="|$release_lines"; elif $just_joined; then drained=true; fi
   if [[ $(minor "${from:-$release}") != "$(minor "$release")" ]]; then
     drain+=", the kubelet goes from $from to $release"
     has control-plane || check_skew "$kubernetes/kubelet.conf" || refuse "kubectl cannot tell the API server's release"

@@ -11,11 +11,14 @@ Exit status: 0 joined, 3010 restart the machine and run it again, 1 failed.
 .PARAMETER Scripts
 The folder with Install-Containerd.ps1 and PrepareNode.ps1 from kubernetes-sigs/sig-windows-tools.
 The default is the folder above this one.
+
+.PARAMETER PrepareOnly
+Stops before the join. Apply.ps1 uses it to configure containerd in between.
 #>
 #Requires -Version 5.1
 #Requires -RunAsAdministrator
 [CmdletBinding()]
-param([string] $Scripts)
+param([string] $Scripts, [switch] $PrepareOnly)
 
 # No Set-StrictMode: upstream's scripts would inherit it.
 $ErrorActionPreference = 'Stop'
@@ -108,6 +111,7 @@ try {
         if ($link -and $link.LinkType) { $link.Delete() }
         Invoke-Step 'PrepareNode' { & (Join-Path $Scripts 'PrepareNode.ps1') @node }
     }
+    if ($PrepareOnly) { exit 0 }
     Assert-Kubelet $node
 
     if (Test-Unfinished 'kubeadm-join') {

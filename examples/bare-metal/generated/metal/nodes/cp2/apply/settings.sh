@@ -7,7 +7,7 @@ addresses=(192.0.2.12)
 endpoint=192.0.2.10:6443
 discovery=/etc/kubernetes/discovery.conf
 pki=/etc/kubernetes/pki
-release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane): |path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
+release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane)[:=] |: apiServer:$|path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
 programs=(kubeadm=1.34.3 kubelet=1.34.3 containerd=1.7)
 proxy=()
 install=true
@@ -22,7 +22,7 @@ kernel=''
 arch=''
 memory_kib=16777216
 has_swap=''
-packages=(iproute2 iptables kmod mount procps cri-tools kubernetes-cni 'containerd.io=1.7.*' 'kubelet=1.34.3-*' 'kubeadm=1.34.3-*' 'kubectl=1.34.3-*')
+packages=(openssl iproute2 iptables kmod mount procps cri-tools kubernetes-cni 'containerd.io=1.7.*' 'kubelet=1.34.3-*' 'kubeadm=1.34.3-*' 'kubectl=1.34.3-*')
 repositories=('kubernetes https://pkgs.k8s.io/core:/stable:/v1.34/deb/ https://pkgs.k8s.io/core:/stable:/v1.34/deb/Release.key DE15B14486CD377B9E876E1A234654DA9A296436 /' 'containerd https://download.docker.com/linux/debian/ https://download.docker.com/linux/debian/gpg 9DC858229FC7DD38854AE2D88D81803C0EBFCD88 trixie stable')
 servers=(etcd kube-apiserver kube-controller-manager kube-scheduler)
 addons=(kube-proxy coredns)

@@ -22,7 +22,8 @@ check_host() {
     expect memory "$((memory_kib / 1024))Mi" "$((total / 1024))Mi"
   [[ $ports ]] || return 0
   if firewall-cmd --state &>/dev/null || [[ $(ufw status 2>&1) == *': active'* ||
-    $(nft list chains 2>&1) =~ hook\ input[^$'\n']*policy\ drop || $(iptables -S INPUT 2>&1) == *'-P INPUT DROP'* ]]; then
+    $(nft list chains 2>&1) =~ hook\ input[^$'\n']*policy\ drop ||
+    $(iptables -S INPUT 2>&1) == *'-P INPUT DROP'* ]]; then
     say "note: a firewall is on. It must let in $ports, and what the network plugin needs"
   fi
   [[ $(getenforce 2>&1) != Enforcing ]] ||
@@ -44,10 +45,18 @@ switch_swap_on() {
 }
 
 load_kernel_settings() {
-  local module
+  local module key file=/etc/sysctl.d/99-nodecfg.conf before=$state/sysctls keys
   step="load modules and sysctls"
   for module in $(lines /etc/modules-load.d/nodecfg.conf); do run modprobe "$module"; done
-  [[ ! -f /etc/sysctl.d/99-nodecfg.conf ]] || run sysctl -p /etc/sysctl.d/99-nodecfg.conf
+  keys=$(lines $file | sed 's/ = .*//')
+  mkdir -p "$before"
+  for key in $(files_in "$before"); do
+    grep -qxF "${key#/}" <<<"$keys" || { sysctl -qp "$before$key" || true; rm "$before$key"; }
+  done
+  while read -r key; do
+    [[ ! $key || $key == */* || -s $before/$key ]] || sysctl "$key" >"$before/$key" 2>/dev/null || true
+  done <<<"$keys"
+  [[ ! $keys ]] || run sysctl -p $file
   step=''
 }
 

@@ -20,7 +20,7 @@ install_tools() {
   [[ ! $(ls /var/lib/dpkg/updates 2>/dev/null)$(dpkg --audit) ]] ||
     online DEBIAN_FRONTEND=noninteractive dpkg --force-confold --configure -a
   if is_installed curl && is_installed gpg && is_installed ca-certificates; then return; fi
-  apt_get update
+  apt_get update --error-on=any
   apt_get install curl gpg ca-certificates
 }
 

@@ -5,6 +5,7 @@ release=1.34.3
 name=''
 addresses=()
 endpoint=''
+cluster=hardened
 discovery=/etc/kubernetes/discovery.conf
 pki=/etc/kubernetes/pki
 release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)='

@@ -7,7 +7,7 @@ addresses=(192.0.2.11)
 endpoint=api.example.com:6443
 discovery=/etc/kubernetes/discovery.conf
 pki=/etc/kubernetes/pki
-release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane): |path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
+release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane)[:=] |: apiServer:$|path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
 programs=(kubeadm=1.34.3 kubelet=1.34.3)
 proxy=()
 install=false

@@ -5,9 +5,10 @@ release=1.30.3
 name=stage1
 addresses=(192.0.2.31)
 endpoint=''
+cluster=staging
 discovery=/etc/kubernetes/discovery.conf
 pki=/etc/kubernetes/pki
-release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane): |path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
+release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane)[:=] |: apiServer:$|path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
 programs=(kubeadm=1.30.3 kubelet=1.30.3)
 proxy=()
 install=false

@@ -17,7 +17,10 @@ release_of() { image_of "$@" | sed -nE 's/.*:v?([0-9]+\.[0-9]+\.[0-9]+).*/\1/p';
 
 ### Creating and joining
 
+check_tools() { hash kubectl openssl 2>/dev/null || refuse "a control plane needs kubectl and openssl"; }
+
 check_fresh_control_plane() {
+  $install || check_tools
   if [[ -e $change/joining ]]; then
     [[ ! -e $change/init ]] || $init || refuse "an earlier --init did not finish: repeat it"
     [[ -e $change/init ]] || ! $init || refuse "this machine has begun to join a cluster: leave out --init"
@@ -26,7 +29,8 @@ check_fresh_control_plane() {
   [[ ! -e $manifests/kube-apiserver.yaml && ! -e $manifests/etcd.yaml && ! -e ${etcd_data:-/none}/member ]] ||
     refuse "this machine has no kubelet.conf, but has a control plane's pods or data: restore it, or run kubeadm reset"
   if $init; then check_no_cluster; return; fi
-  [[ -s $discovery ]] || refuse "this machine has not joined, and $discovery is missing. To create the cluster, use --init"
+  [[ -s $discovery ]] ||
+    refuse "this machine has not joined, and $discovery is missing. To create the cluster, use --init"
   [[ ${CERTIFICATE_KEY-} || -s $pki/sa.key ]] ||
     refuse "set CERTIFICATE_KEY to what \`kubeadm init phase upload-certs --upload-certs\` prints on a control plane"
 }
@@ -36,7 +40,8 @@ check_no_cluster() {
   local answer
   answer=$(kubectl --kubeconfig /dev/null --server "https://$endpoint" --insecure-skip-tls-verify --token none \
     --request-timeout 5s get --raw /version 2>&1) || true
-  [[ ! $answer =~ gitVersion|logged\ in|Forbidden ]] || refuse "a cluster already answers at $endpoint: leave out --init"
+  [[ ! $answer =~ gitVersion|logged\ in|Forbidden ]] ||
+    refuse "a cluster already answers at $endpoint; --init would make a second"
 }
 
 join_control_plane() {
@@ -61,11 +66,10 @@ create_cluster() {
 }
 
 join_servers() {
-  check_skew "$discovery" || true
   rm -f "$change/init"
-  mark joining
+  begin_join
   if [[ -e $kubernetes/kubelet.conf ]]; then
-    run systemctl start kubelet
+    annotate_socket
     [[ $(kubeadm join phase --help) != *etcd-join* ]] || run kubeadm join phase etcd-join --config "$folder/join.yaml"
     run kubeadm join phase control-plane-join all --config "$folder/join.yaml"
   elif [[ -e $manifests/kube-apiserver.yaml ]]; then
@@ -80,16 +84,19 @@ join_servers() {
 ### What the servers should have
 
 render_control_plane() {
-  local server address endpoint_now
+  local server address endpoint_now own
   [[ -f $kubernetes/admin.conf ]] || refuse "this is a control plane's folder, but this machine joined as a worker"
-  hash kubectl openssl || refuse "a control plane needs kubectl and openssl"
+  check_tools
   [[ ! -f $manifests/etcd.yaml || $etcd_data ]] || refuse "this machine runs etcd, but the folder has an external one"
   for server in "${servers[@]}"; do
-    [[ -f $manifests/$server.yaml ]] || refuse "$manifests/$server.yaml is missing: put it back, or reset and join again"
+    [[ -f $manifests/$server.yaml ]] ||
+      refuse "$manifests/$server.yaml is missing: put it back, or reset and join again"
   done
   address=$(flag_of '' kube-apiserver advertise-address)
   endpoint_now=$(sed -n 's|^ *server: https://||p' "$kubernetes/admin.conf" | head -n 1)
-  [[ ! $endpoint ]] || unchangeable "the cluster's endpoint" "$endpoint_now" "$endpoint"
+  [[ $address == *:* ]] && own=[$address] || own=$address
+  unchangeable "the cluster's endpoint" "$endpoint_now" "${endpoint:-$own:$(flag_of '' kube-apiserver secure-port)}"
+  [[ -f $pki/apiserver.crt ]] || refuse "the folder has the certificates in $pki, but they are not there"
   step="work out the servers' files" config=$work/init.yaml
   if grep -q '^  advertiseAddress:' "$here/init.yaml" || [[ ! $address ]]; then
     cp "$here/init.yaml" "$config"
@@ -114,7 +121,8 @@ render_server() {
   [[ -s $want$pod ]] || fail "kubeadm wrote no $1.yaml"
   if [[ $1 == etcd ]]; then
     grep -E "$member" "$pod" >"$work/member" || true
-    sed -i -E -e "/^    - --initial-advertise-peer-urls=/r $work/member" -e "/$member/d" "$want$pod"
+    [[ $(grep -E "$member" "$want$pod") == "$(<"$work/member")" ]] ||
+      sed -i -E -e "/^    - --initial-advertise-peer-urls=/r $work/member" -e "/$member/d" "$want$pod"
   fi
   [[ $(in_order "$pod") != "$(in_order "$want$pod")" ]] || cp "$pod" "$want$pod"
 }
@@ -142,10 +150,11 @@ render_certificates() {
     names_in "$pki/$file.crt" >"$work/names-now" || fail "$pki/$file.crt cannot be read"
     lacking=$(comm -13 "$work/names-now" "$work/names" | paste -sd ' ')
     if ! $own; then
-      [[ ! $lacking ]] || refuse "$pki/$file.crt lacks $lacking, and the CA's key is not here: get a new one from your CA"
+      [[ ! $lacking ]] ||
+        refuse "$pki/$file.crt lacks $lacking, and the CA's key is not here: get a new one from your CA"
       continue
     fi
-    copy "$work/names" "$work/issued/names/$file"
+    same "$work/names" "$state/names/$file" || copy "$work/names" "$work/issued/names/$file"
     if same "$work/names" "$work/names-now" && [[ ! -e $change/undo$pki/$file.key ]]; then continue; fi
     [[ -e $change/undo$pki/$file.key ]] || compare "$pki/$file.crt" "$work/names-now" "$state/names/$file" "$work/names"
     for file in "$file".{key,crt}; do
@@ -159,7 +168,7 @@ render_certificates() {
 
 check_control_plane() {
   local entry server from to
-  for entry in kube-apiserver:{advertise-address,secure-port,service-cluster-ip-range,service-account-signing-key-file} \
+  for entry in kube-apiserver:{advertise-address,secure-port,service-cluster-ip-range} \
     kube-controller-manager:cluster-cidr etcd:{data-dir,initial-advertise-peer-urls}; do
     [[ -f $want$manifests/${entry%:*}.yaml ]] || continue
     unchangeable "${entry/:/\'s --}" "$(flag_of '' "${entry%:*}" "${entry#*:}")" \
@@ -256,7 +265,8 @@ update_server() {
 
 pull_images() {
   local server
-  sed '/^  ignorePreflightErrors:/,/^  \?[a-z-]/{/^  ignorePreflightErrors:/d;/^    /d}' "$work/cluster.yaml" >"$work/pull.yaml"
+  sed '/^  ignorePreflightErrors:/,/^  \?[a-z-]/{/^  ignorePreflightErrors:/d;/^    /d}' \
+    "$work/cluster.yaml" >"$work/pull.yaml"
   run kubeadm init phase preflight --config "$work/pull.yaml" --ignore-preflight-errors all
   for server in "${servers[@]}"; do
     ! grep -F "failed to pull image $(image_of "$want" "$server")" "$work/log" >&2 || fail "an image is missing"
@@ -300,7 +310,8 @@ endpoint_answers() { kube get --raw /readyz >&2 && echo ready; }
 check_endpoint() {
   if $endpoint_answered && [[ -e $change/started/files || -e $change/started/kube-apiserver ]]; then
     step="reach the cluster's endpoint"
-    steady 300 "$([[ ${changed[*]} == *$manifests/* ]] && echo 30 || echo 0)" endpoint_answers || fail "$(<"$work/probe")"
+    steady 300 "$([[ ${changed[*]} == *$manifests/* ]] && echo 30 || echo 0)" endpoint_answers ||
+      fail "$(<"$work/probe")"
     step=''
   fi
   [[ ! -d $work/issued/names ]] || cp -rT "$work/issued/names" "$state/names"
@@ -309,7 +320,8 @@ check_endpoint() {
 ### What the cluster shares
 
 view='@@{.kind}.{.metadata.name}{"\n"}{.data.ClusterConfiguration}{.data.kubelet}{.data.config\.conf}{"\n"}'
-for field in 'containers[*].'{image,command,args,'env[*].name','env[*].value',resources} nodeSelector tolerations affinity; do
+for field in 'containers[*].'{image,command,args,'env[*].name','env[*].value',resources} \
+  nodeSelector tolerations affinity; do
   view+="${field##*].}= {.spec.template.spec.$field}{\"\\n\"}"
 done
 declare -A objects_of=(
@@ -358,7 +370,7 @@ choose_uploads() {
   uploaded=$(sed -n 's/^kubernetesVersion: v//p' "$shared/now/ConfigMap.kubeadm-config")
   images=$(others kube-apiserver '{.spec.containers[0].image}' | sort -u)
   uploads=(config) first=true
-  [[ $uploaded != "$release" ]] || first=false
+  [[ ${uploaded%%[-+]*} != "$release" ]] || first=false
   if (($(minor "$uploaded") > $(minor "$release"))); then
     say "note: the cluster's configuration is of $uploaded, so it is left alone"
     uploads=()
@@ -400,7 +412,7 @@ upload() {
 
 finish_upgrade() {
   local how=(node)
-  [[ ! -e $change/first ]] || how=(apply "v$release" --yes)
+  [[ ! -e $change/first ]] || how=(apply "$(sed -n 's/^kubernetesVersion: //p' "$config")" --yes)
   run kubeadm upgrade "${how[@]}" --patches "$folder/patches" --etcd-upgrade=false \
     --ignore-preflight-errors "$ignored_in_upgrade"
   renew apiserver-kubelet-client

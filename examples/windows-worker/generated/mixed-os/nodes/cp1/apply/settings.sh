@@ -5,9 +5,10 @@ release=1.28.15
 name=cp1
 addresses=(192.0.2.11)
 endpoint=''
+cluster=mixed-os
 discovery=/etc/kubernetes/discovery.conf
 pki=/etc/kubernetes/pki
-release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane): |path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
+release_lines='--(pod-infra-container-image|container-runtime(-endpoint)?)=|: (image|imageTag|kubernetesVersion|apiVersion|port|timeoutForControlPlane)[:=] |: apiServer:$|path: /(health|livez|readyz)|--experimental-(initial-corrupt-check|watch-progress-notify-interval)='
 programs=(kubeadm=1.28.15 kubelet=1.28.15)
 proxy=()
 install=false
