@@ -3,6 +3,7 @@ package cloudinit
 
 import (
 	"cmp"
+	"encoding/ascii85"
 	"encoding/base64"
 	"fmt"
 	"net/url"
@@ -25,23 +26,52 @@ const (
 	azureLimit = 64<<10 - 1
 )
 
-// userData takes the notice, the archive, the machine's folder and discovery.conf.
+// userData takes the notice, one of the two ways to write the archive, the machine's folder and discovery.conf.
 //
 // Python unpacks the archive, because cloud-init runs on it, whereas a minimal RHEL has no tar. apply.sh runs in a
 // unit of its own, so that cloud-init can finish: whatever delivers discovery.conf may be waiting for that.
 // A failure is tried again, as a fresh machine's network or package manager may not be ready.
 const userData = `#cloud-config
 # %s
-write_files:
-- path: /run/nodecfg.tgz
-  encoding: b64
-  content: %s
-runcmd:
+%s
 - python3 -m tarfile -e /run/nodecfg.tgz %[3]s
 - systemd-run --no-block -u nodecfg-apply -p Restart=on-failure -p RestartSec=30 -p 'RestartPreventExitStatus=3 4'
   -p StandardOutput=journal+console sh -c 'until [ -s %[4]s ]; do sleep 2; done;
   exec %[3]s/apply.sh'
 `
+
+// inBase64 is the usual way to write the archive. inASCII85 is some 900 bytes shorter, which decides whether a worker
+// with a proxy and a few more settings fits AWS. Neither alphabet has a brace, which a template could take for its own.
+const (
+	inBase64 = `write_files:
+- path: /run/nodecfg.tgz
+  encoding: b64
+  content: %s
+runcmd:`
+	inASCII85 = `write_files:
+- path: /run/nodecfg.a85
+  content: |
+    %s
+runcmd:
+- python3 -c 'import base64,sys;sys.stdout.buffer.write(base64.a85decode(input()))' </run/nodecfg.a85 >/run/nodecfg.tgz`
+)
+
+// render returns the user data for an archive, in Ascii85 only where that makes it fit.
+func render(archive []byte) string {
+	paths := cluster.HostOf(kube.Linux)
+	with := func(form, text string) string {
+		return fmt.Sprintf(userData, artifact.Notice, fmt.Sprintf(form, text), paths.Folder, paths.Discovery)
+	}
+	usual := with(inBase64, base64.StdEncoding.EncodeToString(archive))
+	if len(usual) <= awsLimit {
+		return usual
+	}
+	text := make([]byte, ascii85.MaxEncodedLen(len(archive)))
+	if dense := with(inASCII85, string(text[:ascii85.Encode(text, archive)])); len(dense) <= awsLimit {
+		return dense
+	}
+	return usual
+}
 
 // Emit returns the user data of every Linux machine, given the files that the other targets have emitted.
 func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, found diag.List) {
@@ -53,14 +83,13 @@ func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, f
 			folders[folder] = append(folders[folder], file)
 		}
 	}
-	archives, paths := archiver{}, cluster.HostOf(kube.Linux)
+	archives := archiver{}
 	for m := range c.Machines() {
 		if m.Pool.OS != kube.Linux || folders[m.Folder()] == nil {
 			continue
 		}
 		found.Add(passwords(m.Host).OrAffecting(m.In(c.Name))...)
-		archive := base64.StdEncoding.EncodeToString(archives.pack(folders[m.Folder()]))
-		text := fmt.Sprintf(userData, artifact.Notice, archive, paths.Folder, paths.Discovery)
+		text := render(archives.pack(folders[m.Folder()]))
 		files = append(files, artifact.Text(m.Folder()+"/"+FileName, text))
 		if len(text) > awsLimit {
 			found.Add(tooLarge(c, m, len(text)).Affecting(m.In(c.Name)))

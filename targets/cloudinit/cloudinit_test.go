@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"encoding/ascii85"
+	"encoding/base64"
 	"errors"
 	"io"
 	"os"
@@ -41,12 +43,17 @@ func build(t *testing.T, inputs map[string]string) map[string]compiler.File {
 func unpacked(t *testing.T, text []byte) map[string]compiler.File {
 	t.Helper()
 	var config struct {
-		WriteFiles []struct{ Content []byte } `json:"write_files"`
+		WriteFiles []struct{ Content, Encoding string } `json:"write_files"`
 	}
 	if err := yaml.Unmarshal(text, &config); err != nil || !bytes.HasPrefix(text, []byte("#cloud-config\n")) {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	stream, err := gzip.NewReader(bytes.NewReader(config.WriteFiles[0].Content))
+	content := strings.NewReader(config.WriteFiles[0].Content)
+	packed := ascii85.NewDecoder(content)
+	if config.WriteFiles[0].Encoding == "b64" {
+		packed = base64.NewDecoder(base64.StdEncoding, content)
+	}
+	stream, err := gzip.NewReader(packed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +110,11 @@ func TestAnOrdinaryWorkerFitsAWS(t *testing.T) {
 	files := build(t, map[string]string{"nodecfg.yaml": head + `
 endpoint: api.example.com:6443
 network: {pods: 10.244.0.0/16}
-host: {distribution: ubuntu-24.04, sysctls: {fs.inotify.max_user_instances: 8192}}
+host:
+  distribution: ubuntu-24.04
+  proxy: {http: "http://proxy.example.com:3128"}
+  modules: [nvme_tcp]
+  sysctls: {fs.inotify.max_user_instances: 8192}
 containerd: {registries: {docker.io: {mirrors: ["https://mirror.example.com"]}}}
 kubelet: {systemReserved: {cpu: 100m, memory: 256Mi}}
 pools:
