@@ -40,7 +40,7 @@ func Together(request build.Request, paths []string) ([]*build.Result, error) {
 		request.Path = document.Name
 		alone, failed := InspectIfKnown(request)
 		if len(alone) == 0 && slices.Contains(paths, document.Name) {
-			machine.Note(diag.Unread(document.Name, 1, "nodecfg does not know this kind of file"))
+			machine.AddUnknown(document)
 		}
 		results, err = append(results, alone...), build.Join(err, failed)
 	}

@@ -184,6 +184,14 @@ func (m *Machine) addYAML(document source.Document, known bool) bool {
 	return true
 }
 
+// AddUnknown takes a file that no reader knows. It is judged only if a flag names a side file of its name.
+func (m *Machine) AddUnknown(document source.Document) {
+	m.Note(diag.Unread(document.Name, 1, "nodecfg does not know this kind of file"))
+	if documents, _ := load.YAML(document.Name, document.Data, load.Kubernetes); len(documents) == 1 {
+		m.Loose = append(m.Loose, replay.File{Path: filepath.ToSlash(document.Path), Documents: documents})
+	}
+}
+
 // AddPod takes a file of the kubelet's folder of static pods.
 func (m *Machine) AddPod(document source.Document) {
 	documents, found := load.YAML(document.Name, document.Data, load.Kubernetes)
