@@ -60,6 +60,9 @@ printf '%s\n' case-* | xargs -P 4 -I {} sh -c \
      >/dev/null 2>{}/log || touch {}/failed'`
 
 func TestHelmOnTheAPIServerFailsAlike(t *testing.T) {
+	if *moreCharts == "" {
+		t.Skip("-charts names no charts")
+	}
 	t.Parallel()
 	dir := writeFiles(t, map[string]string{
 		"apis/Chart.yaml":          "{apiVersion: v2, name: apis, version: 1.0.0}",
