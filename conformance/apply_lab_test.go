@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-var allOfApply = flag.Bool("apply-all", false, "run all 60 pairs of specs through apply.sh, and its other slow tests")
+var allOfApply = flag.Bool("apply-all", false, "test apply.sh on every upgrade, and run its other slow tests")
 
 // long skips a test of apply.sh that is too slow for every run of the suite.
 func long(t *testing.T) {

@@ -3,6 +3,7 @@
 package conformance
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -114,20 +115,19 @@ func (p position) only(minor, other int) position {
 // and a worker must run what fresh machines would. The second step of a chain is also an upgrade.
 func TestApplyEqualsFreshJoin(t *testing.T) {
 	long(t)
-	upgrades, pairs := [][2]string{{"1.33.4", serverVersion}}, 2
-	if *allOfApply {
-		upgrades, pairs = [][2]string{{"1.34.0", serverVersion}}, 10
-		for i := range len(kubeVersions) - 1 {
-			upgrades = append(upgrades, [2]string{kubeVersions[i], kubeVersions[i+1]})
-		}
+	upgrades := [][2]string{{"1.34.0", serverVersion}}
+	for i := range len(kubeVersions) - 1 {
+		upgrades = append(upgrades, [2]string{kubeVersions[i], kubeVersions[i+1]})
 	}
 	for seed, upgrade := range upgrades {
 		t.Run(upgrade[0], func(t *testing.T) {
 			t.Parallel()
-			walkChain(t, rand.New(rand.NewPCG(uint64(seed), 13)), upgrade[0], upgrade[1], pairs)
+			walkChain(t, rand.New(rand.NewPCG(uint64(seed), 13)), upgrade[0], upgrade[1], *pairsInChain)
 		})
 	}
 }
+
+var pairsInChain = flag.Int("apply-pairs", 2, "the pairs of specs in each chain of TestApplyEqualsFreshJoin")
 
 func minorOf(version string) int {
 	parsed, _ := kube.ParseVersion(version)

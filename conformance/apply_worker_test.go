@@ -101,7 +101,11 @@ func TestApplyOnAWorker(t *testing.T) {
 	worker.applyThroughKills(last, 10, "--drained")
 	worker.untouched(last, 0, "[apply] unchanged")
 	wantLikeFreshWorker(lan, cp1, worker, last)
+}
 
+func TestApplyInstallsPackages(t *testing.T) {
+	long(t)
+	lan, cp1 := createCluster(t, serverVersion)
 	for manager, distribution := range map[string]string{"apt": "debian-13", "dnf": "rhel-9"} {
 		t.Run(manager, func(t *testing.T) {
 			installAndUpgrade(t, &network{t: t, version: "1.33.4", hub: lan.hub, ports: lan.ports}, cp1, distribution)
