@@ -39,8 +39,11 @@ func Together(request build.Request, paths []string) ([]*build.Result, error) {
 		}
 		request.Path = document.Name
 		alone, failed := InspectIfKnown(request)
-		if len(alone) == 0 && slices.Contains(paths, document.Name) {
+		if isFinal(document) {
 			machine.AddUnknown(document)
+		}
+		if len(alone) == 0 && slices.Contains(paths, document.Name) {
+			machine.Note(diag.Unread(document.Name, 1, "nodecfg does not know this kind of file"))
 		}
 		results, err = append(results, alone...), build.Join(err, failed)
 	}

@@ -184,9 +184,8 @@ func (m *Machine) addYAML(document source.Document, known bool) bool {
 	return true
 }
 
-// AddUnknown takes a file that no reader knows. It is judged only if a flag names a side file of its name.
+// AddUnknown takes a file that [Machine.Add] refused. It is judged only if a flag names a side file of its name.
 func (m *Machine) AddUnknown(document source.Document) {
-	m.Note(diag.Unread(document.Name, 1, "nodecfg does not know this kind of file"))
 	if documents, _ := load.YAML(document.Name, document.Data, load.Kubernetes); len(documents) == 1 {
 		m.Loose = append(m.Loose, replay.File{Path: filepath.ToSlash(document.Path), Documents: documents})
 	}
