@@ -23,6 +23,9 @@ func ExampleBuild() {
 		}
 	}
 	// Output:
+	// prod/nodes/numa1/apply.sh
+	// prod/nodes/numa1/apply/kubelet.kubeadm
+	// prod/nodes/numa1/apply/settings.sh
 	// prod/nodes/numa1/join.yaml
 	// prod/nodes/numa1/patches/kubeletconfiguration+merge.yaml
 	// prod/nodes/numa1/upgrade.yaml

@@ -6,6 +6,7 @@
 package docs_test
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -77,7 +78,9 @@ func TestExamples(t *testing.T) {
 			case prepare != "":
 				run(t, dir, prepare)
 			case file != "":
-				if err := os.WriteFile(filepath.Join(dir, file), []byte(body), 0o644); err != nil {
+				path := filepath.Join(dir, file)
+				err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(body), 0o644))
+				if err != nil {
 					t.Fatal(err)
 				}
 			case language == "console":

@@ -71,6 +71,7 @@ var copiedFiles = []struct{ entry, name, text string }{
 		"containerd: {registries: {docker.io: {mirrors: [{url: 'https://m.example.com', ca: %s}]}}}", "ca.crt",
 		"# marker\n" + certificate,
 	},
+	{"charts: {agent: {valuesFiles: [%s]}}", "values.yaml", "level: marker\n"},
 }
 
 func TestEveryCopiedFileIsTreatedAlike(t *testing.T) {

@@ -1,4 +1,4 @@
-package encode
+package encode_test
 
 import (
 	"encoding/base64"
@@ -8,16 +8,18 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/nodecfg/nodecfg/internal/data/encode"
 )
 
 func TestQuoting(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
-		{Shell("--config=/etc/a_b.yaml"), "--config=/etc/a_b.yaml"},
-		{Shell(""), "''"}, {Shell("it's $x"), `'it'\''s $x'`}, {Shell("~"), "'~'"}, {Shell("=ls"), "'=ls'"},
-		{PowerShell(""), "''"}, {PowerShell("it's `$x"), "'it''s `$x'"},
-		{PowerShell("‘’‚‛“"), "'‘‘’’‚‚‛‛“'"},
-		{MarkdownCode("a*b"), "`a*b`"}, {MarkdownCode("a``b"), "```a``b```"}, {MarkdownCode("`a"), "`` `a ``"},
-		{MarkdownCode(" a "), "`  a  `"}, {MarkdownCode("a|b\r\nc"), "`a\\|b c`"}, {MarkdownCode(""), "` `"},
+		{encode.Shell("--config=/etc/a_b.yaml"), "--config=/etc/a_b.yaml"},
+		{encode.Shell(""), "''"}, {encode.Shell("it's $x"), `'it'\''s $x'`}, {encode.Shell("~"), "'~'"}, {encode.Shell("=ls"), "'=ls'"},
+		{encode.PowerShell(""), "''"}, {encode.PowerShell("it's `$x"), "'it''s `$x'"},
+		{encode.PowerShell("‘’‚‛“"), "'‘‘’’‚‚‛‛“'"},
+		{encode.MarkdownCode("a*b"), "`a*b`"}, {encode.MarkdownCode("a``b"), "```a``b```"}, {encode.MarkdownCode("`a"), "`` `a ``"},
+		{encode.MarkdownCode(" a "), "`  a  `"}, {encode.MarkdownCode("a|b\r\nc"), "`a\\|b c`"}, {encode.MarkdownCode(""), "` `"},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %s, want %s", c.got, c.want)
@@ -50,7 +52,7 @@ func survives(t *testing.T, command []string, statement, printed func(text strin
 
 func TestAnyStringSurvivesTheShell(t *testing.T) {
 	survives(t, []string{"sh"},
-		func(text string) string { return "printf '[%s]' " + Shell(text) },
+		func(text string) string { return "printf '[%s]' " + encode.Shell(text) },
 		func(text string) string { return "[" + text + "]" })
 }
 
@@ -60,7 +62,7 @@ func TestAnyStringSurvivesPowerShell(t *testing.T) {
 	survives(t, []string{"pwsh", "-NoProfile", "-File"},
 		func(text string) string {
 			return "[Console]::Write([Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes(" +
-				PowerShell(text) + ")) + ',')"
+				encode.PowerShell(text) + ")) + ',')"
 		},
 		func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) + "," })
 }

@@ -1,4 +1,4 @@
-package encode
+package encode_test
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
+	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/dev/soak"
@@ -28,7 +29,7 @@ func wantText(t *testing.T, got []byte, want string) {
 }
 
 func TestYAML(t *testing.T) {
-	wantText(t, YAML(nil, sample, tree.NewMap(nil)), `apiVersion: k8s.io/v1
+	wantText(t, encode.YAML(nil, sample, tree.NewMap(nil)), `apiVersion: k8s.io/v1
 kind: K
 name: "no"
 args:
@@ -56,9 +57,9 @@ z:
 }
 
 func TestOrdered(t *testing.T) {
-	long := strings.Repeat("x", flowWidth)
+	long := strings.Repeat("x", encode.FlowWidth)
 	document := sample.Without("text", "cut", "none").With("long", tree.NewStrings(nil, long))
-	wantText(t, Ordered(document), `z: {b: 1.50, a: null}
+	wantText(t, encode.Ordered(document), `z: {b: 1.50, a: null}
 name: "no"
 args:
   - {value: "1.30", name: v}
@@ -73,14 +74,14 @@ long:
 
 func TestFlow(t *testing.T) {
 	nested := tree.MustJSON(`{"b": ["x,y", "l\n", true], "a": {}}`, nil)
-	wantText(t, []byte(Flow(nested)), `{b: ["x,y", "l\n", true], a: {}}`)
-	wantText(t, []byte(Flow(nil)), "null")
+	wantText(t, []byte(encode.Flow(nested)), `{b: ["x,y", "l\n", true], a: {}}`)
+	wantText(t, []byte(encode.Flow(nil)), "null")
 }
 
 func TestFile(t *testing.T) {
 	document := tree.MustJSON(`{"a": 1}`, nil)
-	wantText(t, File(artifact.YAML("f", document, document)), "# "+artifact.Notice+"\na: 1\n---\na: 1\n")
-	wantText(t, File(artifact.Text("f", "as is")), "as is")
+	wantText(t, encode.File(artifact.YAML("f", document, document)), "# "+artifact.Notice+"\na: 1\n---\na: 1\n")
+	wantText(t, encode.File(artifact.Text("f", "as is")), "as is")
 }
 
 var fragments = append(strings.Split("0 1 7 9 . . - - + _ e E x o b : , ? # & * ! | > < = ~ ' \" % "+
@@ -113,7 +114,7 @@ func TestAnyStringReadsBack(t *testing.T) {
 		value := tree.NewString(text, nil)
 		small := tree.NewMap(nil, tree.F(text, value))
 		document := small.With("list", tree.NewList(nil, value, small, tree.NewList(nil, value, value)))
-		for _, encoded := range [][]byte{YAML(document), Ordered(document), []byte(Flow(document))} {
+		for _, encoded := range [][]byte{encode.YAML(document), encode.Ordered(document), []byte(encode.Flow(document))} {
 			for reader, got := range readBack(encoded) {
 				if !tree.Equal(got, document) {
 					t.Fatalf("%q: %s read %s from\n%s", text, reader, got, encoded)
@@ -147,12 +148,12 @@ func readBack(encoded []byte) map[string]*tree.Node {
 func BenchmarkYAML(b *testing.B) {
 	b.Run("direct", func(b *testing.B) {
 		for b.Loop() {
-			File(artifact.YAML("f", sample))
+			encode.File(artifact.YAML("f", sample))
 		}
 	})
 	b.Run("yaml.v3", func(b *testing.B) {
 		var document yaml.Node
-		if err := yaml.Unmarshal(YAML(sample), &document); err != nil {
+		if err := yaml.Unmarshal(encode.YAML(sample), &document); err != nil {
 			b.Fatal(err)
 		}
 		for b.Loop() {
