@@ -27,7 +27,7 @@ func inspectFolder(request build.Request) ([]*build.Result, error) {
 			own := request
 			for i := next.Add(1) - 1; i < int64(len(paths)) && own.Ctx().Err() == nil; i = next.Add(1) - 1 {
 				own.Path = paths[i]
-				found[i], failed[i] = inspectFile(own, false)
+				found[i], failed[i] = inspectFile(own, inFolder)
 			}
 		})
 	}

@@ -21,24 +21,36 @@ func Inspect(request build.Request) ([]*build.Result, error) {
 	if info, err := request.Files.Stat(request.Path); err == nil && info.IsDir() {
 		return inspectFolder(request)
 	}
-	return inspectFile(request, true)
+	return inspectFile(request, named)
 }
 
 // InspectIfKnown is [Inspect] for one file that may be of any kind, as an editor's files are.
 // It returns no result for a file that is not nodecfg's to check.
 func InspectIfKnown(request build.Request) ([]*build.Result, error) {
-	return inspectFile(request, false)
+	return inspectFile(request, opened)
 }
 
-// specExtensions are those of the files that may be a spec, or that it is an error to be unable to read.
+// arrival says how a file came to be checked.
+type arrival int
+
+const (
+	// named is a file on the command line. It is an error if it holds nothing to check.
+	named arrival = iota
+	// opened is an editor's document. It may be a spec under any name, since a new one has no name yet.
+	opened
+	// inFolder is a file below a named folder.
+	inFolder
+)
+
+// specExtensions are those of a folder's files that may be a spec, or that it is an error to be unable to read.
 var specExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf"}
 
 // inspectFile checks one file. One that was not named is passed over if it is of another kind.
-func inspectFile(request build.Request, named bool) ([]*build.Result, error) {
-	mayBeSpec := named || slices.Contains(specExtensions, strings.ToLower(filepath.Ext(request.Path)))
+func inspectFile(request build.Request, how arrival) ([]*build.Result, error) {
+	mayBeSpec := how != inFolder || slices.Contains(specExtensions, strings.ToLower(filepath.Ext(request.Path)))
 	data, err := request.Files.ReadFile(request.Path)
 	switch {
-	case errors.Is(err, source.ErrTooLarge) && named:
+	case errors.Is(err, source.ErrTooLarge) && how == named:
 		return []*build.Result{{Spec: request.Path, Findings: diag.List{load.TooLarge(request.Path)}}}, nil
 	case errors.Is(err, source.ErrTooLarge), err != nil && !mayBeSpec:
 		return nil, nil
@@ -52,8 +64,8 @@ func inspectFile(request build.Request, named bool) ([]*build.Result, error) {
 		result.Coverage.Checked = []diag.Checked{{File: request.Path, Line: 1, Kind: "Spec"}}
 		return []*build.Result{result}, nil
 	}
-	verdict := search(request, named).In(request.Ctx(), request.Path, data)
-	if verdict.Empty() && named {
+	verdict := search(request, how == named).In(request.Ctx(), request.Path, data)
+	if verdict.Empty() && how == named {
 		verdict = unrecognised(request, data)
 	}
 	if verdict.Empty() {

@@ -48,10 +48,10 @@ var marks = sync.OnceValue(func() (searches []*embedded.Marks) {
 })
 
 // judge gives a document to the reader that knows it. A file that the user named needs no mark.
-func judge(request build.Request, document source.Document, named bool) diag.Verdict {
+func judge(request build.Request, document source.Document, isNamed bool) diag.Verdict {
 	text := load.Text(document.Data)
 	for i, r := range readers {
-		if !named && !marks()[i].In(text) {
+		if !isNamed && !marks()[i].In(text) {
 			continue
 		}
 		if verdict := r.judge(request, document); !verdict.Empty() {
@@ -62,14 +62,14 @@ func judge(request build.Request, document source.Document, named bool) diag.Ver
 }
 
 // search finds the documents of a file, wherever they lie in it.
-func search(request build.Request, named bool) embedded.Search {
+func search(request build.Request, isNamed bool) embedded.Search {
 	withFixes := func(document source.Document) diag.Verdict {
-		verdict := judge(request, document, named && (!document.Embedded || document.Path == document.Name))
+		verdict := judge(request, document, isNamed && (!document.Embedded || document.Path == document.Name))
 		if document.Embedded { // a fix is tried on the document, whose syntax the outer file does not have
 			own := map[string][]byte{filepath.Clean(document.Name): document.Data}
 			fix.Fill(verdict.Findings, source.Overlay{FS: request.Files, Files: own})
 		}
 		return verdict
 	}
-	return embedded.Search{Marks: marks()[len(readers)], Named: named, Judge: withFixes}
+	return embedded.Search{Marks: marks()[len(readers)], Named: isNamed, Judge: withFixes}
 }

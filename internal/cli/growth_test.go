@@ -24,7 +24,7 @@ func TestManyTaintsIgnoresAndFindings(t *testing.T) {
 		{
 			hostileHead + "pools: {a: {taints: [" + repeated(count, `"t%d=a:NoSchedule", `) + "], " +
 				`nodes: {w: {taints: [t0-, "t1=b:NoSchedule", "t0=c:NoExecute"]}}}}`,
-			"explain nodes/w taints", "\n\ntaints.t1:NoSchedule: b", "t0:NoSchedule",
+			"explain nodes/w taints", "\n\ntaints.t1:NoSchedule: b", "t0:NoSchedule: a",
 		},
 		{
 			hostileHead + "pools: {a: {nodes: {" + repeated(count, "n%d: {kubelet: {patchedIn: 5}}, ") + "}}}\nignore:\n" +

@@ -137,7 +137,8 @@ func nodeSettings(c *replay.Cluster, node *replay.Node) settings {
 		flags = flags.Without("provider-id") // it holds the node's number
 	} else {
 		// PrepareNode.ps1 sets these flags itself.
-		flags = flags.Without("cgroups-per-qos", "enforce-node-allocatable", "resolv-conf", "enable-debugging-handlers")
+		flags = flags.Without(
+			"cgroups-per-qos", "enforce-node-allocatable", "resolv-conf", "enable-debugging-handlers", "cert-dir")
 	}
 	var taints []string
 	for _, taint := range node.Taints.List() {

@@ -34,8 +34,8 @@ func TestTablesMatchRealBinaries(t *testing.T) {
 	}
 }
 
-// patched lists the gates that changed between a recorded release and the pinned one of its minor.
-var patched = map[string][]string{
+// changedInPatch lists the gates that changed between a recorded release and the pinned one of its minor.
+var changedInPatch = map[string][]string{
 	"1.30.3": {"APIServingWithRoutine", "OrderedNamespaceDeletion"},
 	"1.31.4": {"OrderedNamespaceDeletion"},
 }
@@ -44,7 +44,7 @@ func withoutExceptions(version kube.Version, words []string) []string {
 	return slices.DeleteFunc(words, func(word string) bool {
 		name, _, _ := strings.Cut(word, ":")
 		// --help shows a quoted word of this flag's description in place of its type.
-		return slices.Contains(patched[version.String()], name) || word != name && name == "seccomp-default"
+		return slices.Contains(changedInPatch[version.String()], name) || word != name && name == "seccomp-default"
 	})
 }
 

@@ -3,7 +3,6 @@ package cluster
 import (
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
