@@ -119,6 +119,7 @@ func (l *layers) staticPods(m *cluster.Machine, folder *tree.Node, others []clus
 				continue
 			}
 		}
+		l.found.Add(load.MistakenForJSON(named.Location(entry), file.Data)...)
 		add(*file)
 	}
 	return pods

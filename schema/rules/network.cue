@@ -99,7 +99,7 @@ rules: "range-families-differ": {
 				at: ["services", i]
 				message: "`\(Ranges.services)` has the IPv\(family) range `\(got.services[i].text)`, but `\(Ranges.pods)` has no IPv\(family) range, so such services would have no pods behind them" +
 					[if i > 0 {", unless the network plugin hands out such addresses itself"}, ""][0]
-				help:    "give both settings the same families, in the same order"
+				help: "give both settings the same families, in the same order"
 				if i > 0 {severity: "warning"}
 			},
 			if list.Contains(ofPods, ofServices[0]) && ofPods[0] != ofServices[0] {

@@ -248,8 +248,9 @@ rules: "load-balancer-pool-overlaps": {
 	let pools = [
 		for p in *got.each.metallb | [] for text in *p.spec.addresses | [] {title: p.title, written: text},
 		for p in *got.each.cilium | [] for block in *p.spec.blocks | [] {
+			let start = *block.start | ""
 			title:   p.title
-			written: *block.cidr | "\(*block.start | "")-\(*block.stop | *block.start | "")"
+			written: *block.cidr | "\(start)-\([if block.stop != _|_ {block.stop}, start][0])"
 		},
 		if got.each.provider != _|_ || got.each.cidr != _|_ || got.each.range != _|_
 		for key, value in got.data if key =~ "^(cidr|range)-" for text in strings.Split(value, ",") {title: "kube-vip's `\(key)`", written: text},
