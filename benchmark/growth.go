@@ -23,7 +23,8 @@ var axes = []axis{
 	{"join files to `import`", 200, joinFiles, func(size int) string { return fmt.Sprintf(" n%d:", size-1) }},
 	{"taints in a pool", 1000, manyTaints, func(int) string { return "no errors" }},
 	{"`ignore` entries", 500, manyIgnores, func(int) string { return "no errors" }},
-	{"findings in one line of JSON", 1000, oneLineOfTypos, func(size int) string { return fmt.Sprint(size, " errors") }},
+	{"findings in one line of JSON", 1000, oneLineOfTypos,
+		func(size int) string { return fmt.Sprint(size, " errors") }},
 }
 
 // growth compares processor time, which other load on the machine hardly changes.
@@ -41,7 +42,8 @@ func (b bench) growth() {
 			}
 		}
 		m := race(min(b.rounds, 3), side(a.size), side(10*a.size))
-		row(fmt.Sprint(10*a.size, " ", a.what), m[1].String()+" of processor time", fmt.Sprintf("%s for %d", m[0], a.size),
+		row(fmt.Sprint(10*a.size, " ", a.what), m[1].String()+" of processor time",
+			fmt.Sprintf("%s for %d", m[0], a.size),
 			fmt.Sprintf("%.1f times as long", m[1].over(m[0])), "12", m[1].over(m[0]) <= 12)
 	}
 }
@@ -79,7 +81,8 @@ func manyTaints(dir string, size int) []string {
 
 func manyIgnores(dir string, size int) []string {
 	nodes := repeated(size, "      n%[1]d: {kubelet: {patchedIn: 5}}\n", "")
-	entries := repeated(size, "  - {rule: unknown-field, path: pools.a.nodes.n%[1]d.kubelet.patchedIn, reason: x}\n", "")
+	entries := repeated(size,
+		"  - {rule: unknown-field, path: pools.a.nodes.n%[1]d.kubelet.patchedIn, reason: x}\n", "")
 	write(filepath.Join(dir, "nodecfg.yaml"), head+"pools:\n  a:\n    nodes:\n"+nodes+"ignore:\n"+entries)
 	return []string{"check"}
 }

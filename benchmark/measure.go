@@ -42,7 +42,8 @@ func attempt(dir string, command ...string) (cost, string, error) {
 		log.Fatal(err)
 	}
 	state := cmd.ProcessState
-	return cost{elapsed, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss / 1024}, string(output), err
+	return cost{elapsed, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss / 1024},
+		string(output), err
 }
 
 func run(dir string, command ...string) cost {

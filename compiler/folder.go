@@ -42,10 +42,13 @@ func inspectFolder(request build.Request) ([]*build.Result, error) {
 }
 
 // listFiles returns the regular files below a folder. It passes over nodecfg's own output, unless that was named.
-func listFiles(request build.Request, folder string, named bool) (paths []string, err error) {
+func listFiles(request build.Request, folder string, isNamed bool) (paths []string, err error) {
+	if cancelled := request.Ctx().Err(); cancelled != nil {
+		return nil, cancelled
+	}
 	entries, err := request.Files.ReadDir(folder)
 	isLedger := func(entry fs.DirEntry) bool { return entry.Name() == outdir.ManifestName }
-	if !named && slices.ContainsFunc(entries, isLedger) || request.Ctx().Err() != nil {
+	if !isNamed && slices.ContainsFunc(entries, isLedger) {
 		return nil, nil
 	}
 	for _, entry := range entries {

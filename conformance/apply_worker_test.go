@@ -128,9 +128,10 @@ func installAndUpgrade(t *testing.T, lan *network, cp1 *machine, distribution st
 	key, fingerprint := signingKey(m)
 	build := func(version, fingerprint string, layers ...string) string {
 		repository := "{fingerprint: '" + fingerprint + "'}"
-		return buildLayers(t, version, append(layers, "{containerd: {version: 2.1.5}, host: {distribution: "+distribution+
-			", proxy: {http: 'http://proxy.example.com:3128'}, repositories: {kubernetes: "+repository+
-			", containerd: "+repository+"}}}")...) + "/pools/general"
+		return buildLayers(t, version,
+			append(layers, "{containerd: {version: 2.1.5}, host: {distribution: "+distribution+
+				", proxy: {http: 'http://proxy.example.com:3128'}, repositories: {kubernetes: "+repository+
+				", containerd: "+repository+"}}}")...) + "/pools/general"
 	}
 	old := build("1.33.4", fingerprint)
 	invite(cp1, m)

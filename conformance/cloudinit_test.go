@@ -45,7 +45,8 @@ func TestUserDataUnpacks(t *testing.T) {
 		folder := filepath.Join(buildSpec(t, writeFiles(t, map[string]string{
 			"noise": string(noise),
 			"nodecfg.yaml": "apiVersion: nodecfg/v1\nname: a\nkubernetes: " + serverVersion +
-				"\ntargets: [kubeadm, cloud-init]\npools: {w: {host: {distribution: debian-13, files: {/noise: noise}}}}",
+				"\ntargets: [kubeadm, cloud-init]\n" +
+				"pools: {w: {host: {distribution: debian-13, files: {/noise: noise}}}}",
 		})), "a/pools/w")
 		var config struct {
 			Files    []struct{ Path, Encoding, Content string } `json:"write_files"`

@@ -73,9 +73,11 @@ func (g *guest) judgeNode(controlPlane *guest) (page string, err error) {
 		_, err := controlPlane.try(guestKubectl + "wait pod --all --all-namespaces --for condition=Ready --timeout 20s")
 		if err == nil {
 			break
-		} else if restarted() {
+		}
+		if restarted() {
 			return "", errPodsKilled
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			return "", err
 		}
 	}

@@ -122,7 +122,8 @@ func compareWithHelm(t *testing.T, dir string) {
 				variable = path
 			}
 			template := `"$0" template --kube-version ` + c.Version.String()
-			script := strings.NewReplacer("helm upgrade --install", template, " --reset-values", "").Replace(commands[i])
+			asTemplate := strings.NewReplacer("helm upgrade --install", template, " --reset-values", "")
+			script := asTemplate.Replace(commands[i])
 			command := exec.Command("sh", "-c", script, tool(t, "other", "helm"))
 			command.Dir = filepath.Join(out, c.Name)
 			command.Env = []string{variables[0].Name + "=" + variable, "HOME=" + t.TempDir()}

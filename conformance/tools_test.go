@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 }
 
 // tool returns the path of an installed program, and fails the test if it is missing. The group is one of
-// kubeVersions, "other" (etcd, etcdctl, helm, kind, pwsh), "shell" (shellcheck, rsync), "etcdutl",
+// kubeVersions, "other" (etcd, etcdctl, helm, kind, pwsh), "shell" (shellcheck), "etcdutl",
 // or "npm" (yaml-language-server).
 func tool(t testing.TB, group, name string) string {
 	t.Helper()
@@ -79,7 +79,7 @@ func sandboxEnv(t testing.TB, version string) []string {
 	path := []string{repoPath(t, "conformance/lab/mock"), repoPath(t, "conformance/lab")}
 	for _, binary := range []string{
 		program(t, "conformance/lab/fakecri"), tool(t, version, "kubeadm"), tool(t, serverVersion, "kubectl"),
-		tool(t, "other", "etcd"), tool(t, "shell", "rsync"),
+		tool(t, "other", "etcd"),
 	} {
 		path = append(path, filepath.Dir(binary))
 	}

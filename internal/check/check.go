@@ -40,7 +40,7 @@ func Cluster(ctx context.Context, built *build.Cluster) (found diag.List) {
 		found.Add(faults...)
 	}
 	if !built.Has(cluster.Kubeadm) { // no replay has followed the flags to these files
-		for _, file := range built.Cluster.Files {
+		for _, file := range built.Files {
 			for _, document := range file.Documents {
 				if kind := side.Identify(document); kind != "" {
 					faults, _ := side.Check(kind, document, side.Options{Version: built.Version, FromSpec: true})

@@ -27,7 +27,8 @@ func TestManyTaintsIgnoresAndFindings(t *testing.T) {
 			"explain nodes/w taints", "\n\ntaints.t1:NoSchedule: b", "t0:NoSchedule: a",
 		},
 		{
-			hostileHead + "pools: {a: {nodes: {" + repeated(count, "n%d: {kubelet: {patchedIn: 5}}, ") + "}}}\nignore:\n" +
+			hostileHead + "pools: {a: {nodes: {" + repeated(count, "n%d: {kubelet: {patchedIn: 5}}, ") +
+				"}}}\nignore:\n" +
 				repeated(count-1, "- {rule: unknown-field, path: pools.a.nodes.n%d, reason: x}\n"),
 			"check", "\n1 error", "ignore-unused", // the entry for n19 does not cover n199
 		},

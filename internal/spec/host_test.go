@@ -3,6 +3,7 @@ package spec_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +25,7 @@ func machinesOf(t *testing.T, release, body string) map[string]*cluster.Machine 
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := append(s.Findings, s.ClusterFindings[s.Clusters[0]]...); found.HasErrors() {
+	if found := slices.Concat(s.Findings, s.ClusterFindings[s.Clusters[0]]); found.HasErrors() {
 		t.Fatal(found)
 	}
 	machines := map[string]*cluster.Machine{}
@@ -71,7 +72,8 @@ func TestHostIsDerived(t *testing.T) {
 		{"1.34.3", debian + "kubelet: {protectKernelDefaults: true}\n", "sysctls kernel.panic", `10`},
 		{"1.34.3", debian + "kubelet: {port: 10251}\n", "ports 10251/tcp", `"the kubelet"`},
 		{"1.34.3", debian, "ports 6443/tcp", `null`},
-		{"1.34.3", "endpoint: api.test:6443\nhost: {proxy: {http: 'http://p.test', noProxy: 'a, localhost'}}\n", "proxy",
+		{"1.34.3", "endpoint: api.test:6443\nhost: {proxy: {http: 'http://p.test', noProxy: 'a, localhost'}}\n",
+			"proxy",
 			`{"http":"http://p.test","https":"http://p.test","noProxy":` +
 				`["a","localhost","127.0.0.1","::1",".svc",".cluster.local","10.96.0.0/12","api.test"]}`},
 	} {

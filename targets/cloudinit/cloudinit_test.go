@@ -91,7 +91,8 @@ func TestHoldsEachFolderByteForByte(t *testing.T) {
 		held := unpacked(t, files[folder+"user-data.yaml"].Data)
 		for path, want := range files {
 			if name, inside := strings.CutPrefix(path, folder); inside && name != "user-data.yaml" {
-				if got, ok := held[name]; !ok || !bytes.Equal(got.Data, want.Data) || got.Executable != want.Executable {
+				if got, ok := held[name]; !ok || !bytes.Equal(got.Data, want.Data) ||
+					got.Executable != want.Executable {
 					t.Errorf("the user data lacks %s, or differs from it", path)
 				}
 				delete(held, name)

@@ -14,7 +14,8 @@ import (
 
 func open(name, text string, given ...string) (*File, diag.List) {
 	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"limits.cue": []byte(text)}}
-	return Open(named.NewReader(files, "nodecfg.yaml"), tree.NewString(name, &tree.Origin{File: "nodecfg.yaml"}), given...)
+	return Open(named.NewReader(files, "nodecfg.yaml"), tree.NewString(name, &tree.Origin{File: "nodecfg.yaml"}),
+		given...)
 }
 
 func mustOpen(t *testing.T, text string, given ...string) *File {

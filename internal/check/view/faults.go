@@ -64,7 +64,8 @@ func patchedHealth(c *replay.Cluster, node *replay.Node) *tree.Node {
 		return port
 	}
 	address := own.Get("healthzBindAddress")
-	if address.Str() != c.Kubelet.Get("healthzBindAddress").Str() && address.Str() != "0.0.0.0" && address.Str() != "::" {
+	if address.Str() != c.Kubelet.Get("healthzBindAddress").Str() && address.Str() != "0.0.0.0" &&
+		address.Str() != "::" {
 		return address
 	}
 	return nil

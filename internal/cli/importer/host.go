@@ -34,7 +34,8 @@ func IsHostFile(document source.Document) bool {
 func hostReader(document source.Document) func(*importer, source.Document) {
 	lines := settingLines(document).Strings()
 	all := func(pattern *regexp.Regexp) bool {
-		return len(lines) > 0 && !slices.ContainsFunc(lines, func(line string) bool { return !pattern.MatchString(line) })
+		return len(lines) > 0 &&
+			!slices.ContainsFunc(lines, func(line string) bool { return !pattern.MatchString(line) })
 	}
 	switch {
 	case all(sysctlLine):
@@ -111,7 +112,8 @@ func (im *importer) sysctls(document source.Document) {
 	for _, line := range settingLines(document).Items {
 		match := sysctlLine.FindStringSubmatch(line.Text)
 		value := tree.NewString(match[2], line.Origin)
-		if number, err := strconv.ParseInt(value.Text, 10, 64); err == nil && strconv.FormatInt(number, 10) == value.Text {
+		if number, err := strconv.ParseInt(value.Text, 10, 64); err == nil &&
+			strconv.FormatInt(number, 10) == value.Text {
 			value.Kind = tree.Int
 		}
 		if !tree.Equal(value, derived.Get(match[1])) {

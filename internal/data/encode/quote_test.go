@@ -15,11 +15,14 @@ import (
 func TestQuoting(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{encode.Shell("--config=/etc/a_b.yaml"), "--config=/etc/a_b.yaml"},
-		{encode.Shell(""), "''"}, {encode.Shell("it's $x"), `'it'\''s $x'`}, {encode.Shell("~"), "'~'"}, {encode.Shell("=ls"), "'=ls'"},
+		{encode.Shell(""), "''"}, {encode.Shell("it's $x"), `'it'\''s $x'`}, {encode.Shell("~"), "'~'"},
+		{encode.Shell("=ls"), "'=ls'"},
 		{encode.PowerShell(""), "''"}, {encode.PowerShell("it's `$x"), "'it''s `$x'"},
 		{encode.PowerShell("‘’‚‛“"), "'‘‘’’‚‚‛‛“'"},
-		{encode.MarkdownCode("a*b"), "`a*b`"}, {encode.MarkdownCode("a``b"), "```a``b```"}, {encode.MarkdownCode("`a"), "`` `a ``"},
-		{encode.MarkdownCode(" a "), "`  a  `"}, {encode.MarkdownCode("a|b\r\nc"), "`a\\|b c`"}, {encode.MarkdownCode(""), "` `"},
+		{encode.MarkdownCode("a*b"), "`a*b`"}, {encode.MarkdownCode("a``b"), "```a``b```"},
+		{encode.MarkdownCode("`a"), "`` `a ``"},
+		{encode.MarkdownCode(" a "), "`  a  `"}, {encode.MarkdownCode("a|b\r\nc"), "`a\\|b c`"},
+		{encode.MarkdownCode(""), "` `"},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %s, want %s", c.got, c.want)

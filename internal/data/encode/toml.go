@@ -3,6 +3,7 @@ package encode
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -33,7 +34,7 @@ func writeTable(out *strings.Builder, table *tree.Node, path []string) {
 	}
 	out.WriteString(strings.Join(lines, ""))
 	for _, inner := range tables {
-		below := append(path[:len(path):len(path)], inner.Key)
+		below := append(slices.Clip(path), inner.Key)
 		if inner.Value.Is(tree.Map) {
 			writeTable(out, inner.Value, below)
 		}

@@ -114,7 +114,8 @@ func TestAnyStringReadsBack(t *testing.T) {
 		value := tree.NewString(text, nil)
 		small := tree.NewMap(nil, tree.F(text, value))
 		document := small.With("list", tree.NewList(nil, value, small, tree.NewList(nil, value, value)))
-		for _, encoded := range [][]byte{encode.YAML(document), encode.Ordered(document), []byte(encode.Flow(document))} {
+		for _, encoded := range [][]byte{encode.YAML(document), encode.Ordered(document),
+			[]byte(encode.Flow(document))} {
 			for reader, got := range readBack(encoded) {
 				if !tree.Equal(got, document) {
 					t.Fatalf("%q: %s read %s from\n%s", text, reader, got, encoded)

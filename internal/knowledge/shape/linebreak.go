@@ -29,7 +29,8 @@ func (c *checker) lineBreak(value *tree.Node, isTyped bool) *tree.Node {
 	if isFree && !isPath && !oneFlag.MatchString(text) {
 		return value
 	}
-	finding := diag.Warningf("trailing-line-break", "`%s` ends in a line break, which is part of its value", name(value)).
+	finding := diag.Warningf("trailing-line-break", "`%s` ends in a line break, which is part of its value",
+		name(value)).
 		At(value).Helpf("write the value on the line of its key, or use `>-` or `|-`, which leave no line break")
 	if isPath && !isFree {
 		finding.Severity = diag.Error

@@ -195,7 +195,8 @@ func (c *configReader) holds(condition, file string) bool {
 				kind == "gitdir/i" && matches(strings.ToLower(pattern), strings.ToLower(gitDir))
 		})
 	case "onbranch":
-		branch, ok := strings.CutPrefix(source.ReadLine(filepath.Join(c.repo.gitDir, headRef)), symbolicPrefix+branchPrefix)
+		branch, ok := strings.CutPrefix(source.ReadLine(filepath.Join(c.repo.gitDir, headRef)),
+			symbolicPrefix+branchPrefix)
 		return ok && matches(pattern, branch)
 	case "hasconfig":
 		pattern, ok := strings.CutPrefix(pattern, "remote.*.url:")

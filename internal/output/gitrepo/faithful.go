@@ -145,7 +145,8 @@ func (c *committer) conversionRules() []gitattributes.MatchAttribute {
 
 // hooks names the installed hooks that `git commit` runs.
 func (c *committer) hooks() []string {
-	dir := source.RelativeTo(c.top, expandHome(cmp.Or(c.settings["core.hookspath"], filepath.Join(c.commonDir, "hooks"))))
+	dir := source.RelativeTo(c.top,
+		expandHome(cmp.Or(c.settings["core.hookspath"], filepath.Join(c.commonDir, "hooks"))))
 	names := []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}
 	return slices.DeleteFunc(names, func(hook string) bool {
 		info, err := os.Stat(filepath.Join(dir, hook))

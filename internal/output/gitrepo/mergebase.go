@@ -37,7 +37,8 @@ func MergeBase(path, left, right string) (string, error) {
 	case base != nil:
 		return base.Hash.String(), nil
 	case exists(filepath.Join(repo.commonDir, "shallow")):
-		return "", fmt.Errorf("%s and %s share no commit in this shallow clone: fetch more of their history", left, right)
+		return "", fmt.Errorf("%s and %s share no commit in this shallow clone: fetch more of their history",
+			left, right)
 	}
 	return "", fmt.Errorf("%s and %s share no commit", left, right)
 }

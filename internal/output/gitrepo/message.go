@@ -134,7 +134,8 @@ func subjectWithRemovals(parts []part, verbs map[part]string, kept map[string]bo
 		}
 	case len(removed) > 0:
 		// A cluster's README changes with every machine.
-		subject, rest = subjectOf(removed, verbs), slices.DeleteFunc(rest, func(p part) bool { return p.kind == "file" })
+		subject, rest = subjectOf(removed, verbs),
+			slices.DeleteFunc(rest, func(p part) bool { return p.kind == "file" })
 	default:
 		return subjectOf(parts, verbs)
 	}

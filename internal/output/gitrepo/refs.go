@@ -151,7 +151,8 @@ func (r *repository) checkNotInUse(name string) error {
 	}
 	for gitDir, top := range workTrees {
 		for _, file := range []string{headRef, "rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
-			if shortName(strings.TrimPrefix(source.ReadLine(filepath.Join(gitDir, file)), symbolicPrefix)) == shortName(name) {
+			branch := strings.TrimPrefix(source.ReadLine(filepath.Join(gitDir, file)), symbolicPrefix)
+			if shortName(branch) == shortName(name) {
 				return fmt.Errorf("the branch %q is in use in the work tree %s: "+
 					"commit from there, or choose another branch",
 					shortName(name), top)

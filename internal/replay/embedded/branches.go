@@ -175,7 +175,7 @@ func (w *walker) vary(t *template, judge func(text) outcome) (found outcome) {
 		return a.offset == b.offset && a.Kind == b.Kind
 	})
 	found.findings = unanimous(votes)
-	found.skipped = append(best.skipped, w.unseen(t, votes)...)
+	found.skipped = slices.Concat(best.skipped, w.unseen(t, votes))
 	return found
 }
 

@@ -157,7 +157,8 @@ func FuzzContainers(f *testing.F) {
 		}
 		lines := strings.Count(string(load.Text(data)), "\n") + 1
 		for _, d := range build.Findings(inspect(t, names[int(kind)%len(names)], data)) {
-			if d.Line < 1 || d.Line > lines || d.Column < 1 || d.Rule == "rule-failed" || load.HasHole(d.Text()+d.Help) {
+			if d.Line < 1 || d.Line > lines || d.Column < 1 || d.Rule == "rule-failed" ||
+				load.HasHole(d.Text()+d.Help) {
 				t.Errorf("%v; %s", d, d.Help)
 			}
 		}

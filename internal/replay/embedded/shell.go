@@ -49,7 +49,8 @@ func tooNested(script []byte) bool {
 var shebang = regexp.MustCompile(`\A\s*#! ?\S*(/|/env +)(ba|da|z|k|a)?sh\b`)
 
 func isScript(p part) bool {
-	return shebang.Match(p.head()) || hasSuffix(p.path, scriptSuffixes) && !bytes.HasPrefix(p.data, []byte("#cloud-config"))
+	return shebang.Match(p.head()) ||
+		hasSuffix(p.path, scriptSuffixes) && !bytes.HasPrefix(p.data, []byte("#cloud-config"))
 }
 
 // unnamedScript searches a text that is no document and no YAML, if it shows signs of being a script.

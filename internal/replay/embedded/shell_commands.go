@@ -32,7 +32,7 @@ func program(call *syntax.CallExpr, names ...string) (name string, arguments []*
 			return name, call.Args[i+1:]
 		}
 		if i == 0 && name != "" && name != load.Hole && !slices.Contains(wrappers, name) &&
-			!(slices.Contains(interpreters, name) && slices.Contains(names, "kubeadm")) {
+			(!slices.Contains(interpreters, name) || !slices.Contains(names, "kubeadm")) {
 			break
 		}
 	}
@@ -42,7 +42,8 @@ func program(call *syntax.CallExpr, names ...string) (name string, arguments []*
 // tee returns the file that a call of tee writes, or nil.
 func (s *shell) tee(call *syntax.CallExpr, in *branch) *written {
 	_, arguments := program(call, "tee")
-	appends := slices.ContainsFunc(arguments, func(w *syntax.Word) bool { return w.Lit() == "-a" || w.Lit() == "--append" })
+	isAppend := func(w *syntax.Word) bool { return w.Lit() == "-a" || w.Lit() == "--append" }
+	appends := slices.ContainsFunc(arguments, isAppend)
 	for _, word := range arguments {
 		if !strings.HasPrefix(word.Lit(), "-") {
 			return s.open(word, appends, in)

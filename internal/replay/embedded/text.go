@@ -23,12 +23,10 @@ type place struct {
 
 type relation uint8
 
-// The relations, from the most direct to the least.
+// The relations, from the most direct to the least. The zero value is text that stands there as it is.
 const (
-	// copied stands there as it is.
-	copied relation = iota
 	// quoted stands there inside quotes, where some characters would need an escape.
-	quoted
+	quoted relation = iota + 1
 	// added stands nowhere; the offset is that of its neighbour.
 	added
 	// unknown is part of a [load.Hole]; the offset is that of the placeholder.

@@ -209,7 +209,8 @@ func (w *walker) place(p part, verdict diag.Verdict) (found outcome) {
 		case isSyntax && doubtful && len(verdict.Checked) == 0:
 			line, _, _ := m.move(m.span(d.Line, d.Column, 0))
 			reason := fmt.Sprintf("it does not parse near line %d without running what makes it", line)
-			return outcome{skipped: []diag.Skipped{{File: d.File, Line: m.checked(diag.Checked{}).Line, Reason: reason}}}
+			return outcome{skipped: []diag.Skipped{{File: d.File, Line: m.checked(diag.Checked{}).Line,
+				Reason: reason}}}
 		case d.Rule == "syntax" && p.guessed:
 		case p.asSaved || d.File != w.file.Name:
 			found.findings = append(found.findings, finding{Diagnostic: d})

@@ -85,7 +85,8 @@ func (r clusterAPIReader) input(file *File, version kube.Version, os kube.OS) In
 	// The controllers fill in the discovery, and what the Cluster object says.
 	join := document("joinConfiguration", "JoinConfiguration").With("discovery", unknown)
 	documents := map[string]*tree.Node{"JoinConfiguration": join}
-	if strings.HasPrefix(kind, "KubeadmControlPlane") || kind == "KubeadmConfig" && written.Get("initConfiguration") != nil {
+	if strings.HasPrefix(kind, "KubeadmControlPlane") ||
+		kind == "KubeadmConfig" && written.Get("initConfiguration") != nil {
 		cluster := document("clusterConfiguration", "ClusterConfiguration")
 		for _, key := range []string{"controlPlaneEndpoint", "networking.podSubnet", "networking.serviceSubnet",
 			"networking.dnsDomain"} {
@@ -126,7 +127,8 @@ func extensible(t *shape.Type, value *tree.Node) *tree.Node {
 		return entry
 	})
 	if t.Field("extraVolumes") != nil {
-		value = value.With("extraVolumes", tree.NewList(value.Origin, append(value.Get("extraVolumes").List(), more)...))
+		value = value.With("extraVolumes",
+			tree.NewList(value.Origin, append(value.Get("extraVolumes").List(), more)...))
 	}
 	return value
 }

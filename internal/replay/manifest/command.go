@@ -44,7 +44,8 @@ func ReadCommand(text source.Document) (*File, diag.Verdict) {
 		verdict.Findings.Add(mixedWithConfig(flags)...)
 		return nil, verdict
 	}
-	return &File{Name: text.Name, Data: text.Data, Documents: initDocuments(flags, start), reader: kubeadmReader{}}, verdict
+	return &File{Name: text.Name, Data: text.Data, Documents: initDocuments(flags, start),
+		reader: kubeadmReader{}}, verdict
 }
 
 // parseFlags returns each flag's values. The key [load.Hole] stands for arguments that may be any flags.
@@ -106,7 +107,8 @@ func mixedWithConfig(flags *tree.Node) (found diag.List) {
 // since flags work on every release.
 func initDocuments(flags *tree.Node, start *tree.Origin) []*tree.Node {
 	document := func(kind string) *tree.Node {
-		return tree.NewMap(start, tree.F("apiVersion", load.NewHole(start)), tree.F("kind", tree.NewString(kind, start)),
+		return tree.NewMap(start, tree.F("apiVersion", load.NewHole(start)),
+			tree.F("kind", tree.NewString(kind, start)),
 			tree.F(load.Hole, flags.Get(load.Hole)))
 	}
 	parts := map[string]*tree.Node{"init": document("InitConfiguration"), "cluster": document("ClusterConfiguration")}

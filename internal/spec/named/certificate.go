@@ -13,7 +13,8 @@ import (
 // as Kubernetes does: https://github.com/kubernetes/client-go/blob/v0.34.3/util/cert/pem.go
 func CheckCertificates(entry *tree.Node, data []byte) diag.List {
 	refuse := func(fault, help string) diag.List {
-		return diag.List{diag.Errorf("certificate-invalid", "`%s` must hold a certificate in PEM, but %s", entry.Text, fault).
+		return diag.List{diag.Errorf("certificate-invalid", "`%s` must hold a certificate in PEM, but %s",
+			entry.Text, fault).
 			At(entry).Helpf("%s", help)}
 	}
 	const again = "export the certificate again; the file starts with `-----BEGIN CERTIFICATE-----`"
@@ -33,7 +34,8 @@ func CheckCertificates(entry *tree.Node, data []byte) diag.List {
 	case len(bytes.TrimSpace(data)) == 0:
 		return refuse("it is empty", again)
 	case asDER == nil:
-		return refuse("it is in the binary form, DER", "convert it with `openssl x509 -inform der -in FILE -out FILE.pem`")
+		return refuse("it is in the binary form, DER",
+			"convert it with `openssl x509 -inform der -in FILE -out FILE.pem`")
 	case bytes.Contains(data, []byte("-BEGIN CERTIFICATE-")):
 		return refuse("its certificate is cut short, indented or damaged", again)
 	}

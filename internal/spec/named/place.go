@@ -63,7 +63,8 @@ func (r *Reader) placeOf(location string) place {
 func isGitName(name string) bool { return strings.EqualFold(name, ".git") }
 
 func inGitFinding(entry *tree.Node) diag.Diagnostic {
-	return diag.Errorf("file-in-git-folder", "`%s` leads into git's own folder, which can hold credentials", entry.Text).
+	return diag.Errorf("file-in-git-folder", "`%s` leads into git's own folder, which can hold credentials",
+		entry.Text).
 		At(entry).Helpf("name a file of the work tree")
 }
 

@@ -53,7 +53,8 @@ func TestText(t *testing.T) {
 		"": {
 			"", "token: ask the platform team for one\n",
 			"kind: Config\nusers: [{user: {tokenFile: /etc/token, client-key: /etc/a.key}}]",
-			"volumes: [{secret: {secretName: mine}}]\nauthorization: {mode: Webhook}\nautomountServiceAccountToken: false",
+			"volumes: [{secret: {secretName: mine}}]\nauthorization: {mode: Webhook}\n" +
+				"automountServiceAccountToken: false",
 			"#!/bin/sh\ntoken=\"$(cat /etc/token)\"\nPASSWORD=$1\nexport API_KEY=/etc/key\n",
 			"DCGM_FI_DEV_SM_CLOCK, gauge, SM clock frequency\n",
 			"[host.a]\ncapabilities = [\"pull\"]\nauth = \"none\"\n",
@@ -86,7 +87,8 @@ func TestKeysInDER(t *testing.T) {
 			t.Errorf("a key in %s is not found", name)
 		}
 	}
-	certificate := must(x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, key.Public(), key))
+	certificate := must(x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{},
+		key.Public(), key))
 	for _, data := range [][]byte{
 		certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 		must(x509.MarshalPKIXPublicKey(key.Public())),
