@@ -34,7 +34,8 @@ func validate(data []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	return validation.ValidateKubeletConfiguration(object.(*config.KubeletConfiguration), utilfeature.DefaultFeatureGate)
+	return validation.ValidateKubeletConfiguration(object.(*config.KubeletConfiguration),
+		utilfeature.DefaultFeatureGate)
 }
 
 func main() {
