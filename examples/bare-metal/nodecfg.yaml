@@ -38,7 +38,7 @@ pools:
       cpuManagerPolicy: static
       topologyManagerPolicy: single-numa-node
       systemReserved: {cpu: null}
-      reservedSystemCPUs: "0,32"
+      reservedSystemCPUs: "0"
 
 ignore:
   - {rule: user-data-too-large, reason: "our own machines read it from a disk, with no limit"}

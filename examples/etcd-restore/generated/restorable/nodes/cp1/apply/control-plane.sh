@@ -9,6 +9,7 @@ for certificate in "${certificates[@]}"; do
   for file in "$pki/${certificate%%:*}".{crt,key}; do server_of[$file]=${certificate##*:}; done
 done
 endpoint_answered=false
+excused+='|: extraArgs:$|authorization-mode(: Node,RBAC)?$|: value: Node,RBAC$'
 
 kube() { kubectl --kubeconfig "$kubernetes/admin.conf" --request-timeout 10s --namespace kube-system "$@"; }
 flag_of() { [[ ! -f $1$manifests/$2.yaml ]] || sed -n "s/^ *- --$3=//p" "$1$manifests/$2.yaml" | tail -n 1; }
