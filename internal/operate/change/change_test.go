@@ -256,8 +256,8 @@ func TestActions(t *testing.T) {
 				return buildtest.Valid(t,
 					buildtest.Head+strings.Replace(test.frame, "%", text, 1)+"\ntargets: [kubeadm, helm]",
 					"a.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules:\n- level: "+level,
-					"pod.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: a}, "+
-						"spec: {containers: [{name: a, image: a}]}}")
+					"pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"+
+						"spec: {containers: [{name: a, image: a}]}")
 			}
 			report := compare(t, spec(test.before, "None"), spec(test.after, "Metadata"))
 			want(t, report, test.actions, cmp.Or(test.text, "+ to do"))
