@@ -99,7 +99,8 @@ func (p *process) end() error {
 }
 
 // noMemory matches the fatal errors of Go's runtime that mean the system refused it memory, or the stack is full.
-var noMemory = regexp.MustCompile(`out of memory|cannot allocate memory|stack exceeds|pthread_create failed`)
+var noMemory = regexp.MustCompile(
+	`out of memory|cannot allocate memory|address space collisions|stack exceeds|pthread_create failed`)
 
 // postMortem says why a worker gave no reply.
 func (p *process) postMortem(broken error) *Stopped {
