@@ -134,7 +134,7 @@ func listFlag(field, text *tree.Node) *tree.Node {
 func pairsFlag(separator string) flagSyntax {
 	return func(field, text *tree.Node) *tree.Node {
 		pairs := splitPairs(text, separator)
-		if pairs.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		if pairs.HasUnknown() {
 			return nil
 		}
 		return tree.Merge(field, pairs)

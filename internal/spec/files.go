@@ -64,7 +64,7 @@ func (r *resolver) shipFile(entry *tree.Node) *tree.Node {
 		return &tree.Node{Kind: tree.Unknown, Origin: entry.Origin}
 	}
 	if named.IsYAML(file.Name) {
-		file.Data = append([]byte("# "+artifact.Notice+"\n"), file.Data...)
+		file.Data = append([]byte(artifact.Header), file.Data...)
 	} else if len(file.Documents) > 0 {
 		r.found.Add(load.MistakenForJSON(named.Location(entry), file.Data)...)
 	}

@@ -60,7 +60,7 @@ func (l *layers) taints(m cluster.Machine, layer *tree.Node, own bool) *tree.Nod
 // parseTaint reads a map, or kubectl's forms: key=value:Effect, key:Effect, key:Effect- and key-.
 func (l *layers) parseTaint(entry *tree.Node) (taint *tree.Node, remove bool) {
 	if !entry.IsScalar() {
-		if entry.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		if entry.HasUnknown() {
 			return nil, false
 		}
 		return tree.Merge(nil, entry), false

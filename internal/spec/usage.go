@@ -44,8 +44,7 @@ func (r *resolver) track(entry *tree.Node, used bool, why string) {
 }
 
 func (r *resolver) trackSections(root *tree.Node) {
-	invalid := func(n *tree.Node) bool { return n.Kind == tree.Unknown }
-	if root.Get("targets").Find(invalid) != nil || len(r.c.Targets) == 0 {
+	if root.Get("targets").HasUnknown() || len(r.c.Targets) == 0 {
 		return
 	}
 	const noNodes = "no cluster has the `kubeadm` or the `kind` target"

@@ -14,8 +14,6 @@ import (
 	"github.com/nodecfg/nodecfg/targets/act"
 )
 
-const header = "# " + artifact.Notice + "\n"
-
 //go:embed site.yaml.tmpl
 var playbookSource string
 
@@ -53,5 +51,5 @@ var playbook = sync.OnceValue(func() string {
 	if err := source.Execute(&out, cluster.HostOf(kube.Linux)); err != nil {
 		panic(err) // the template is part of the program
 	}
-	return header + out.String()
+	return artifact.Header + out.String()
 })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -13,7 +14,7 @@ import (
 	"github.com/nodecfg/nodecfg/targets/act"
 )
 
-const inventoryHead = header + `#
+const inventoryHead = artifact.Header + `#
 # Add a pool's unnamed machines to its group from an inventory of your own, and give Ansible both with -i.
 # Windows pools are left out.
 nodecfg_machines:

@@ -75,14 +75,7 @@ func render(archive []byte) string {
 
 // Emit returns the user data of every Linux machine, given the files that the other targets have emitted.
 func Emit(c *cluster.Cluster, emitted []artifact.File) (files []artifact.File, found diag.List) {
-	folders := map[string][]artifact.File{}
-	for _, file := range emitted {
-		if parts := strings.SplitN(file.Path, "/", 3); len(parts) == 3 {
-			folder := parts[0] + "/" + parts[1]
-			file.Path = parts[2]
-			folders[folder] = append(folders[folder], file)
-		}
-	}
+	folders := artifact.ByMachine(emitted)
 	archives := archiver{}
 	for m := range c.Machines() {
 		if m.Pool.OS != kube.Linux || folders[m.Folder()] == nil {

@@ -51,5 +51,5 @@ func Registries(m *cluster.Machine) (files []artifact.File) {
 }
 
 func toml(path string, table *tree.Node) artifact.File {
-	return artifact.Text(path, "# "+artifact.Notice+"\n"+string(encode.TOML(table)))
+	return artifact.Text(path, artifact.Header+string(encode.TOML(table)))
 }

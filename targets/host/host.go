@@ -16,8 +16,6 @@ import (
 // Root is the folder, in a machine's folder, that stands for the machine's own root.
 const Root = "root"
 
-const header = "# " + artifact.Notice + "\n"
-
 // Emit returns the modules, sysctls, proxy settings, files and static pods of every machine that has any.
 func Emit(c *cluster.Cluster) ([]artifact.File, diag.List) {
 	var files []artifact.File
@@ -42,9 +40,10 @@ func settingFiles(c *cluster.Cluster, host *tree.Node) []artifact.File {
 	for name, value := range host.Get("sysctls").All() {
 		fmt.Fprintf(&sysctls, "%s = %s\n", name, value.Str())
 	}
+	modules := strings.Join(host.Get("modules").Strings(), "\n")
 	files := []artifact.File{
-		artifact.Text("etc/modules-load.d/nodecfg.conf", header+strings.Join(host.Get("modules").Strings(), "\n")+"\n"),
-		artifact.Text("etc/sysctl.d/99-nodecfg.conf", header+sysctls.String()),
+		artifact.Text("etc/modules-load.d/nodecfg.conf", artifact.Header+modules+"\n"),
+		artifact.Text("etc/sysctl.d/99-nodecfg.conf", artifact.Header+sysctls.String()),
 	}
 	proxy := host.Get("proxy")
 	if proxy == nil {
@@ -70,7 +69,7 @@ func apiServerKnown(c *cluster.Cluster) bool {
 var inUnit = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%")
 
 func proxyDropIn(proxy *tree.Node) string {
-	text := header + "[Service]\n"
+	text := artifact.Header + "[Service]\n"
 	set := func(name, value string) {
 		if value != "" {
 			text += fmt.Sprintf("Environment=\"%s=%s\"\n", name, inUnit.Replace(value))
@@ -90,5 +89,5 @@ func shipped(file cluster.File) artifact.File {
 		return artifact.YAML(path, file.Documents...)
 	}
 	program := bytes.HasPrefix(file.Data, []byte("#!")) || bytes.HasPrefix(file.Data, []byte("\x7fELF"))
-	return artifact.File{Path: path, Data: append([]byte{}, file.Data...), Executable: program}
+	return artifact.File{Path: path, Data: file.Data, Executable: program}
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
@@ -28,10 +29,11 @@ func TestFilesLieAsOnTheMachine(t *testing.T) {
 		HostFiles: []cluster.File{{Path: "/opt/run", Data: []byte("#!/bin/sh\n")}, {Path: "/opt/empty"}},
 	}
 	const root, kubelet = "pools/w/root/", "etc/systemd/system/kubelet.service.d/nodecfg-proxy.conf"
-	proxy := header + "[Service]\nEnvironment=\"HTTPS_PROXY=http://a%%40b@proxy:1\"\nEnvironment=\"NO_PROXY=x,::1\"\n"
+	proxy := artifact.Header +
+		"[Service]\nEnvironment=\"HTTPS_PROXY=http://a%%40b@proxy:1\"\nEnvironment=\"NO_PROXY=x,::1\"\n"
 	want := map[string]string{
-		"etc/modules-load.d/nodecfg.conf": header + "a\nb\n",
-		"etc/sysctl.d/99-nodecfg.conf":    header + "vm.a = 1\nnet.b = 1 2\n",
+		"etc/modules-load.d/nodecfg.conf": artifact.Header + "a\nb\n",
+		"etc/sysctl.d/99-nodecfg.conf":    artifact.Header + "vm.a = 1\nnet.b = 1 2\n",
 		"opt/run":                         "#!/bin/sh\n(executable)",
 		"opt/empty":                       "",
 		kubelet:                           proxy,

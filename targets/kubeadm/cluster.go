@@ -46,7 +46,7 @@ func WithGates(args, gates *tree.Node) *tree.Node {
 	const flag = "feature-gates"
 	for _, own := range args.Get(flag).List() {
 		merged := tree.Merge(gates, replay.Pairs(own))
-		if merged.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		if merged.HasUnknown() {
 			return args // malformed: the rules report it as written
 		}
 		gates = merged

@@ -22,15 +22,7 @@ var prepareNodeFlags = tree.MustJSON(`{
 
 // Read reads back the machine folders that [Emit] returned, as kubeadm would.
 func Read(c *cluster.Cluster, files []artifact.File, _ source.FS) manifest.Input {
-	folders := map[string][]artifact.File{}
-	for _, file := range files {
-		parts := strings.SplitN(file.Path, "/", 3)
-		if len(parts) == 3 {
-			folder := file.Path[:len(parts[0])+1+len(parts[1])]
-			file.Path = parts[2]
-			folders[folder] = append(folders[folder], file)
-		}
-	}
+	folders := artifact.ByMachine(files)
 	setup := replay.Setup{Subject: diag.OfCluster(c.Name), Tool: replay.Kubeadm, Version: c.Version, OS: kube.Linux}
 	setup.VirtualIP = c.VirtualIP
 	shipped := installed(c.Files)

@@ -20,8 +20,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 )
 
-const header = "# " + artifact.Notice + "\n"
-
 var (
 	//go:embed Join.ps1
 	joinSource string
@@ -36,7 +34,7 @@ func script(source string) []byte {
 	folder := strings.ReplaceAll(host.Folder, "/", `\`)
 	paths := strings.NewReplacer("{{.Folder}}", folder, "{{.Discovery}}", path.Base(host.Discovery))
 	// Get-Help passes over a help block that touches another comment.
-	return []byte(header + "\n" + paths.Replace(source))
+	return []byte(artifact.Header + "\n" + paths.Replace(source))
 }
 
 var (
@@ -128,7 +126,7 @@ func dataFile(parameters []parameter) []byte {
 	for _, p := range parameters {
 		width = max(width, len(p.name))
 	}
-	text := header + "@{\n"
+	text := artifact.Header + "@{\n"
 	for _, p := range parameters {
 		text += fmt.Sprintf("    %-*s = %s\n", width, p.name, p.literal)
 	}

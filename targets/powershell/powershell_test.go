@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/data/artifact"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
@@ -49,7 +50,7 @@ func TestParameters(t *testing.T) {
 }
 `,
 	} {
-		if got := string(files[path]); got != header+want {
+		if got := string(files[path]); got != artifact.Header+want {
 			t.Errorf("%s:\n%s\nwant:\n%s", path, got, want)
 		}
 	}

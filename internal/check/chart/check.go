@@ -79,7 +79,7 @@ func (r *release) subject() diag.Subject {
 // sound reports whether the release is free of the mistakes that would make further findings doubtful.
 func (r *release) sound() bool {
 	return !r.incomplete && r.cluster.Version.Known() &&
-		r.Entry.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) == nil
+		!r.Entry.HasUnknown()
 }
 
 func (r *release) renderable() bool {

@@ -75,12 +75,11 @@ func overruledFlags(node *replay.Node) (found diag.List) {
 }
 
 func compare(wanted, effective *tree.Node) (found diag.List) {
-	isUnknown := func(n *tree.Node) bool { return n.Kind == tree.Unknown }
 	for _, loss := range losses(wanted.Leaves(), effective) {
 		path, want, got := loss.Path, loss.Want, loss.Got
 		removesSignal := want.Is(tree.Null) && len(path) == 2 && path[0] == "evictionHard"
 		switch {
-		case tree.NewList(nil, want, effective.Get(path[0])).Find(isUnknown) != nil:
+		case tree.NewList(nil, want, effective.Get(path[0])).HasUnknown():
 		case removesSignal && got != nil:
 			found.Add(diag.Errorf("setting-lost",
 				"the signal `%s` is removed here, but the kubelet would run with it", path[1]).At(want).

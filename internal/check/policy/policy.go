@@ -63,7 +63,7 @@ func (p policy) check() (found diag.List) {
 	outcomes := map[string]constraint.Outcome{}
 	for _, node := range p.cluster.Nodes {
 		view := p.view(node)
-		if node.Alternate || view.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		if node.Alternate || view.HasUnknown() {
 			continue
 		}
 		key := view.String()

@@ -87,7 +87,7 @@ func nodeBlocks(c *replay.Cluster) *tree.Node {
 	if flag := replay.Last(flags, "allocate-node-cidrs"); flag != nil {
 		allocates, _ = strconv.ParseBool(flag.Str())
 	}
-	if !allocates || c.Config.Get("controllerManager").Find(isUnknown) != nil {
+	if !allocates || c.Config.Get("controllerManager").HasUnknown() {
 		return nil
 	}
 	masks, override := nodeMasks(c), replay.Last(flags, "cluster-cidr")

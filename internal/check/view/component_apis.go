@@ -15,7 +15,7 @@ func (p staticPod) apiSwitches() *tree.Node {
 	server := staticPod{p.cluster, p.cluster.Components[slices.IndexFunc(p.cluster.Components, isAPIServer)], p.planes}
 	flag := server.Flags.Get("runtime-config")
 	if server.Flags.Get("emulated-version") != nil || server.patched().Get("command").Str() != "no" ||
-		flag.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		flag.HasUnknown() {
 		return nil
 	}
 	switches := tree.NewMap(nil)

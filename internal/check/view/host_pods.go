@@ -33,7 +33,7 @@ func staticPodFiles(c *replay.Cluster, node *replay.Node) (*tree.Node, diag.List
 			found.Add(faults...)
 		}
 		// A pod with a wrong type is reported, and would switch the rules off for the other pods too.
-		if pod.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) == nil {
+		if !pod.HasUnknown() {
 			files = append(files, tree.NewMap(file.Origin,
 				tree.F("file", tree.NewString(path.Base(file.Path), file.Origin)),
 				tree.F("count", tree.NewInt(len(file.Documents), nil)),

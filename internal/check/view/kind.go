@@ -38,7 +38,7 @@ func (l *kindFacts) add(at *tree.Node, fields ...tree.Field) {
 	}
 	fact := tree.NewMap(nil, append([]tree.Field{tree.F("at", textAt(at))}, fields...)...)
 	key := kindFactKey{at.Origin, fact.String()}
-	if l.seen[key] || fact.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+	if l.seen[key] || fact.HasUnknown() {
 		return
 	}
 	if l.seen == nil {

@@ -75,8 +75,6 @@ func kubeletGates(written *tree.Node, minor int, fileKnown bool) *tree.Node {
 
 func inFile(node *tree.Node) bool { return node.Origin.Written() != nil }
 
-func isUnknown(node *tree.Node) bool { return node.Kind == tree.Unknown }
-
 // changedSettings lists the settings that differ from their default, grouped by type. One rule can then check
 // many fields of a type, and does not run at all if none of them is set.
 func changedSettings(group *Group, defaults *tree.Node) *tree.Node {

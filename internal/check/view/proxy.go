@@ -42,7 +42,7 @@ func changedProxySettings(c *replay.Cluster) (changed *tree.Node) {
 	defaults := upstream.ProxyDefaults(c.Version.Table())
 	for path, value := range c.Proxy.Without("featureGates").Leaves() {
 		t, fallback := shape.Lookup("#KubeProxyConfiguration").At(path...), defaults.Get(path...)
-		if !value.IsSet() || !value.Origin.InFile() || value.Find(isUnknown) != nil ||
+		if !value.IsSet() || !value.Origin.InFile() || value.HasUnknown() ||
 			fallback == nil && isBlank(t, value) || shape.Same(t, value, fallback) {
 			continue
 		}

@@ -23,7 +23,7 @@ func (im *importer) fromKind(file *manifest.File, version kube.Version) error {
 	}
 	config, _ := kindreplay.Load(file.Kind())
 	own := prune(config.Without("nodes"), func(_ []string, leaf *tree.Node) bool {
-		return inFile(leaf) && leaf.Find(isUnknown) == nil
+		return inFile(leaf) && !leaf.HasUnknown()
 	})
 	im.set(tree.NewStrings(nil, "kind"), "targets")
 	name := config.Get("name").Str()
@@ -66,7 +66,7 @@ func (im *importer) kindNetwork(own *tree.Node, family string) *tree.Node {
 	defaults := kindreplay.NetworkDefaults(family).With("ipFamily", text("ipv4")).
 		With("disableDefaultCNI", tree.NewBool(false, nil))
 	differs := func(path []string, leaf *tree.Node) bool {
-		return !isUnknown(leaf) && !tree.Equal(leaf, defaults.Get(path...))
+		return !leaf.Is(tree.Unknown) && !tree.Equal(leaf, defaults.Get(path...))
 	}
 	if own = own.Without("podSubnet", "serviceSubnet"); own.Get("kubeProxyMode").Str() != "none" {
 		own = own.Without("kubeProxyMode")

@@ -32,7 +32,7 @@ func (im *importer) kubeletChange(from, to *tree.Node, os kube.OS) *tree.Node {
 	have, want := effective(from), effective(to)
 	change := prune(tree.Diff(have, want, nil), func(path []string, leaf *tree.Node) bool {
 		follows := !inFile(leaf) && leaf.Origin.Written() != nil
-		return !follows && leaf.Find(isUnknown) == nil && !holds(have, path, leaf) && !leaf.Is(tree.Map)
+		return !follows && !leaf.HasUnknown() && !holds(have, path, leaf) && !leaf.Is(tree.Map)
 	})
 	// Keep a value that equals its default if another setting would change that default.
 	moved := effective(tree.Merge(from, change))

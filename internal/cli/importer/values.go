@@ -13,8 +13,6 @@ func text(value string) *tree.Node { return tree.NewString(value, nil) }
 
 func inFile(n *tree.Node) bool { return n.Origin.InFile() }
 
-func isUnknown(n *tree.Node) bool { return n.Kind == tree.Unknown }
-
 // prune keeps the leaves of a map that keep accepts, and the maps that still hold one. A list is one leaf.
 func prune(value *tree.Node, keep func(path []string, leaf *tree.Node) bool) (kept *tree.Node) {
 	for path, leaf := range value.Leaves() {
@@ -42,7 +40,7 @@ func at(value *tree.Node, dotted string) *tree.Node { return value.Get(strings.S
 // isOwn reports whether the user wrote a valid value. In a kind file, that means in a patch: kind's own fields
 // are carried over as they are.
 func (im *importer) isOwn(value *tree.Node) bool {
-	return value.Find(isUnknown) == nil && value.Find(func(n *tree.Node) bool {
+	return !value.HasUnknown() && value.Find(func(n *tree.Node) bool {
 		return inFile(n) && (im.cluster.Tool != replay.Kind || strings.Contains(n.Origin.Path, "kubeadmConfigPatches"))
 	}) != nil
 }

@@ -26,7 +26,7 @@ func File(f artifact.File) []byte {
 	if f.Documents == nil {
 		return f.Data
 	}
-	return appendDocuments(append(make([]byte, 0, 1024), "# "+artifact.Notice+"\n"...), f.Documents)
+	return appendDocuments(append(make([]byte, 0, 1024), artifact.Header...), f.Documents)
 }
 
 // Ordered writes a document for people to edit: keys in their own order, and small lists and maps on one line.

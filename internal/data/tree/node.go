@@ -261,3 +261,8 @@ func (n *Node) Find(match func(*Node) bool) *Node {
 	}
 	return nil
 }
+
+// HasUnknown reports whether the node, or any value in it, is [Unknown].
+func (n *Node) HasUnknown() bool {
+	return n.Find(func(value *Node) bool { return value.Kind == Unknown }) != nil
+}

@@ -73,7 +73,7 @@ func (l *ledger) attributes() []byte {
 			records = append(records, cluster+" "+strconv.Quote(string(id)))
 		}
 	}
-	return slices.Concat(sortedLines("# "+artifact.Notice+"\n", "/", patterns), sortedLines("", specPrefix, records),
+	return slices.Concat(sortedLines(artifact.Header, "/", patterns), sortedLines("", specPrefix, records),
 		sortedLines("", copyPrefix, slices.Clone(l.copies)))
 }
 

@@ -73,7 +73,7 @@ func (c *Cluster) readPatches(owner *tree.Node, node *Node, source Source) (patc
 	for _, entry := range owner.Get("kubeadmConfigPatchesJSON6902").List() {
 		documents, faults := embedded(entry.Get("patch"), source)
 		found.Add(faults...)
-		if len(documents) == 0 || entry.Find(func(n *tree.Node) bool { return n.Kind == tree.Unknown }) != nil {
+		if len(documents) == 0 || entry.HasUnknown() {
 			continue
 		}
 		patch := &Patch{

@@ -84,7 +84,7 @@ func SamePath(written string, os kube.OS) string {
 func (h *Host) ownsRuntime() bool {
 	config := h.machine.Containerd.Get("config")
 	return h.facts.twin == nil && config != nil && config.Get("imports").Len() == 0 &&
-		h.machine.Containerd.Find(func(n *tree.Node) bool { return n.Is(tree.Unknown) }) == nil
+		!h.machine.Containerd.HasUnknown()
 }
 
 // runtimeSetting finds a setting of containerd by its key, since its table differs between releases.

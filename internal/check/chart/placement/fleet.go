@@ -75,7 +75,7 @@ func hasInvalidLayout(layer *tree.Node) bool {
 	}
 	malformed := func(taint string) bool { return !taintEnd.MatchString(taint) }
 	return unknown(layer.Get("os")) || unknown(layer.Get("pools")) ||
-		layer.Get("labels").Find(unknown) != nil || layer.Get("taints").Find(unknown) != nil ||
+		layer.Get("labels").HasUnknown() || layer.Get("taints").HasUnknown() ||
 		slices.ContainsFunc(layer.Get("taints").Strings(), malformed)
 }
 
