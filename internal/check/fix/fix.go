@@ -17,7 +17,7 @@ import (
 // Fill sets Fix on each finding that has a Replacement and no Fix yet. It leaves out a fix that cannot be written
 // at the finding's place, or that would add a syntax error or a duplicate key.
 //
-// Each fix is safe by itself. Two may still exclude each other, as when two misspelt keys mean the same key.
+// Each fix is sound by itself. Two may still exclude each other; [All] applies those that go together.
 func Fill(found diag.List, files source.FS) {
 	byFile := map[string][]*diag.Diagnostic{}
 	for i := range found {
@@ -51,11 +51,16 @@ type proposal struct {
 	edit    diag.Edit
 	// newKey is set if the edit renames a key.
 	newKey string
+	// hasRival is set if another key of the map would get the same name. Only the user knows which is meant.
+	hasRival bool
 }
 
 func (p proposal) accept(title string) {
-	p.finding.Fix = &diag.Fix{Title: title, Edits: []diag.Edit{p.edit}}
+	p.finding.Fix = &diag.Fix{Title: title, Edits: []diag.Edit{p.edit}, Safe: isSafe(p.finding) && !p.hasRival}
 }
+
+// isSafe leaves out a finding that holds only in some circumstance, such as on a release that nobody named.
+func isSafe(d *diag.Diagnostic) bool { return d.Certain && d.Caveat == diag.Caveat{} }
 
 func (f file) fill(found []*diag.Diagnostic) {
 	slices.SortStableFunc(found, func(a, b *diag.Diagnostic) int {

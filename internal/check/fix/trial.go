@@ -56,6 +56,16 @@ func batches(proposals []proposal, owners keyOwners) (all [][]proposal) {
 	}
 	// These hold the first batch in which a place or a key is still free.
 	places, keys := map[position]int{}, map[newKey]int{}
+	firstClaim, contested := map[newKey]position{}, map[newKey]bool{}
+	for _, p := range proposals {
+		place := startOf(p.edit)
+		key := newKey{owners[place], p.newKey}
+		if first, claimed := firstClaim[key]; !claimed {
+			firstClaim[key] = place
+		} else if first != place {
+			contested[key] = true
+		}
+	}
 	for _, p := range proposals {
 		place := startOf(p.edit)
 		batch := places[place]
@@ -64,6 +74,7 @@ func batches(proposals []proposal, owners keyOwners) (all [][]proposal) {
 				continue
 			}
 			key := newKey{owner, p.newKey}
+			p.hasRival = contested[key]
 			batch = max(batch, keys[key])
 			keys[key] = batch + 1
 		}

@@ -99,3 +99,18 @@ func TestRecord(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestMeant(t *testing.T) {
+	names := []string{
+		"maxPods", "tls-min-version", "secure-port", "mask-size-ipv4", "containerLogMaxSize", "port", "ports", "os",
+	}
+	for word, want := range map[string]string{
+		"maxPod": "maxPods", "max-pods": "maxPods", "mxaPods": "maxPods", "OS": "os",
+		"contanerLogMaxSiz": "containerLogMaxSize",
+		"tls-max-version":   "", "insecure-port": "", "mask-size-ipv6": "", "portz": "", "oss": "", "other": "",
+	} {
+		if got := Meant(word, names); got != want {
+			t.Errorf("%s: got %q, want %q", word, got, want)
+		}
+	}
+}

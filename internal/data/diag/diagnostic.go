@@ -42,7 +42,9 @@ type Diagnostic struct {
 	// Replacement is the value or key that belongs at the finding's span, in YAML, where the help names one.
 	// A rule does not know the syntax of the user's file, so a later stage turns this into Fix.
 	Replacement string
-	Fix         *Fix
+	// Certain says that the mistake has one right answer, which the fix gives. It makes the fix safe.
+	Certain bool
+	Fix     *Fix
 }
 
 // Caveat says that a finding holds only in some circumstance, which the code that made it could not know.
@@ -66,6 +68,9 @@ type Related struct {
 type Fix struct {
 	Title string `json:"title"`
 	Edits []Edit `json:"edits"`
+	// Safe says that the fix may be applied unasked: it is the one right answer, and chooses no value for the user.
+	// Any other fix is only offered.
+	Safe bool `json:"safe"`
 }
 
 // Edit replaces the text from one position up to, but not including, another. Positions count as a finding's do.
@@ -131,7 +136,13 @@ func (d Diagnostic) Helpf(format string, args ...any) Diagnostic {
 
 // Replace sets the text that mends the span.
 func (d Diagnostic) Replace(text string) Diagnostic {
-	d.Replacement = text
+	d.Replacement, d.Certain = text, false
+	return d
+}
+
+// Surely says whether the finding's fix is the one right answer.
+func (d Diagnostic) Surely(certain bool) Diagnostic {
+	d.Certain = certain
 	return d
 }
 

@@ -52,6 +52,7 @@ func (l List) Merged() List {
 			continue
 		}
 		merged[i].Subjects = append(merged[i].Subjects, d.Subjects...)
+		merged[i].Certain = merged[i].Certain && d.Certain // a fix must be right for every subject
 		if d.Severity.rank() > merged[i].Severity.rank() {
 			merged[i].Severity = d.Severity
 		}

@@ -160,18 +160,18 @@ func (c *checker) mismatch(t *Type, value *tree.Node) *tree.Node {
 	case value.IsScalar() && load.Placeholder(written):
 		finding = finding.Helpf("nothing expands this variable: write the value itself")
 	case t.Kind == Bool && isOld:
-		finding = fix(strconv.FormatBool(old))
+		finding = fix(strconv.FormatBool(old)).Surely(true)
 	case t.holds(tree.Int) && octalLooking.MatchString(written):
 		finding = diag.Errorf("wrong-type",
 			"`%s` is ambiguous: with its leading zero, `%s` may be octal or decimal", name(value), written).
 			At(value).Helpf("write the number in decimal, without a leading zero")
 	case t.holds(tree.Int) && decimal.MatchString(written) && value.Kind == tree.String,
 		t.Kind == Bool && (written == "true" || written == "false"):
-		finding = fix(written).Helpf("remove the quotes: `%s`", written)
+		finding = fix(written).Helpf("remove the quotes: `%s`", written).Surely(true)
 	case t.Name == "#Duration" && value.Kind == tree.Int:
 		finding = fix(written + "s")
 	case t.Kind == String && value.IsScalar():
-		finding = fix(strconv.Quote(written))
+		finding = fix(strconv.Quote(written)).Surely(true)
 	case t.Kind == List && value.IsScalar():
 		finding = fix("[" + encode.Flow(value) + "]")
 	case t.Kind == List && t.Elem.Field("name") != nil && t.Elem.Field("value") != nil:

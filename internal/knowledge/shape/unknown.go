@@ -78,7 +78,7 @@ func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic
 		return finding.Helpf("%s", place)
 	}
 	if nearest != "" {
-		return finding.Suggest(key, names)
+		return finding.Suggest(key, names).Surely(!mayBeNew && diag.Meant(key, names) != "")
 	}
 	inKubelet := t.Name == "#KubeletConfiguration"
 	if flag := upstream.Flags("kubelet")[strings.TrimLeft(key, "-")]; inKubelet && flag.Field != "" {

@@ -125,7 +125,7 @@ func (m mover) fix(fix *diag.Fix) *diag.Fix {
 	if fix == nil {
 		return nil
 	}
-	moved := &diag.Fix{Title: fix.Title}
+	moved := &diag.Fix{Title: fix.Title, Safe: fix.Safe}
 	for _, edit := range fix.Edits {
 		start, end := m.inner.offset(edit.Line, edit.Column), m.inner.offset(edit.EndLine, edit.EndColumn)
 		if start >= end || !safeInPlace.MatchString(edit.Text) {
