@@ -11,6 +11,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	apiVersion!: "nodecfg/v1" @example("nodecfg/v1")
 	// Optional, for tools that expect one.
 	kind?: "Cluster"
+	// Files to lay this spec over, each over the one before: maps merge, lists replace, and null deletes a key.
+	extends?: [...string]
 	// The cluster's name, and its folder in the output: a lower-case DNS label.
 	name!: string @example("prod")
 	// The Kubernetes release, with its patch number.

@@ -15,9 +15,9 @@ import (
 
 // charts reads the values files, and checks what the charts' entries say of their sources and of each other.
 func (r *resolver) charts(entries *tree.Node) {
-	r.c.Charts = cluster.Charts{SpecFile: r.file, Files: map[*tree.Origin]*tree.Node{}}
+	r.c.Charts = cluster.Charts{SpecFile: r.spec.File, Files: map[*tree.Origin]*tree.Node{}}
 	if r.c.Has(cluster.Flux) || r.c.Has(cluster.ArgoCD) {
-		r.c.Charts.InRepository = folderInRepository(r.file)
+		r.c.Charts.InRepository = folderInRepository(r.spec.File)
 	}
 	for _, entry := range entries.All() {
 		r.chartSource(entry)
@@ -126,10 +126,10 @@ func (r *resolver) chartOrder(entries *tree.Node) {
 			switch start := slices.Index(trail, other.Str()); {
 			case !other.IsScalar() || done[other.Text]:
 			case entries.Get(other.Text) == nil:
-				// An environment may delete a chart that an inherited `after` names.
+				// A spec or an environment may delete a chart that an inherited `after` names.
 				unknown := diag.Errorf("chart-order-invalid", "`after` names `%s`, which is no key of `charts`",
 					other.Text).At(other).Helpf("remove it, or add that chart").Suggest(other.Text, entries.Keys())
-				r.uses.track(r.c, other, false, unknown)
+				r.uses.track(r.c, other, r.spec.inSomeFile("charts", other.Text), unknown)
 				continue
 			case start >= 0:
 				r.found.Add(diag.Errorf("chart-order-invalid", "the charts wait for each other in a cycle: `%s`",

@@ -50,12 +50,19 @@ func (s *Spec) environments(root *tree.Node) []variant {
 			continue
 		}
 		variants = append(variants, variant{name, s.merge(base, overlay, key)})
+		if overlay.Get("policies") != nil {
+			layers := []*tree.Node{base}
+			for _, document := range s.documents {
+				layers = append(layers, document.Get("environments", name))
+			}
+			s.droppedPolicies(layers, []diag.Subject{diag.OfCluster(name)})
+		}
 	}
 	return variants
 }
 
 func (s *Spec) merge(base, overlay, name *tree.Node) *tree.Node {
-	for _, key := range []string{"$schema", "apiVersion", "kind", "environments"} {
+	for _, key := range []string{"$schema", "apiVersion", "kind", "extends", "environments"} {
 		if value := overlay.Get(key); value != nil {
 			s.Findings.Add(diag.Errorf("unknown-field", "an environment cannot have `%s`", key).AtKey(value).
 				Helpf("it belongs at the top level"))
@@ -65,19 +72,27 @@ func (s *Spec) merge(base, overlay, name *tree.Node) *tree.Node {
 	if overlay.Get("name").Is(tree.Null) { // the default, which is the environment's key
 		overlay = overlay.Without("name")
 	}
-	inherited := base.With("name", tree.NewString(name.Text, name.Origin))
+	inherited := inheritable(base).With("name", tree.NewString(name.Text, name.Origin))
+	return s.lay(inherited, s.checkDeletions(base, overlay, false))
+}
+
+// inheritable returns a cluster's spec without what belongs to that cluster alone.
+func inheritable(spec *tree.Node) *tree.Node {
 	for _, path := range ownedByOneCluster {
-		if inherited.Get(path...) != nil {
-			inherited = inherited.WithPath(path, nil)
+		if spec.Get(path...) != nil {
+			spec = spec.WithPath(path, nil)
 		}
 	}
 	withoutNodes := func(_ string, pool *tree.Node) *tree.Node { return pool.Without("nodes") }
-	inherited = inherited.With("pools", inherited.Get("pools").Rewrite(withoutNodes))
-	overlay = s.checkDeletions(base, overlay)
+	return spec.With("pools", spec.Get("pools").Rewrite(withoutNodes))
+}
+
+// lay lays an environment over a spec, or a spec over a base.
+func (s *Spec) lay(base, overlay *tree.Node) *tree.Node {
 	if !overlay.IsSet() {
-		return inherited
+		return base
 	}
-	merged := fillEntries(s.overlay(inherited, overlay, nil))
+	merged := fillEntries(s.overlay(base, overlay, nil))
 	for _, pool := range base.Get("pools").Keys() {
 		if merged.Get("pools", pool) == nil {
 			merged = forgetPool(merged, overlay, pool)
@@ -86,27 +101,38 @@ func (s *Spec) merge(base, overlay, name *tree.Node) *tree.Node {
 	return merged
 }
 
-// checkDeletions reports each null that deletes a pool, chart or node which the spec lacks, and returns the overlay
-// without those nulls. It removes every null node too: nodes are not inherited, so there is nothing to delete, and
-// the null would otherwise be read as a new node.
-func (s *Spec) checkDeletions(base, overlay *tree.Node) *tree.Node {
+// checkDeletions reports each null that deletes a pool, chart or node which the base lacks, and returns the overlay
+// without those nulls. From an environment it removes every null node too: nodes are not inherited, so there is
+// nothing to delete, and the null would otherwise be read as a new node.
+// isFile is set for a whole file, in which a name with nothing after its colon adds an entry.
+func (s *Spec) checkDeletions(base, overlay *tree.Node, isFile bool) *tree.Node {
 	sections := [][]string{{"pools"}, {"charts"}, {"controlPlane", "nodes"}}
 	for _, pool := range overlay.Get("pools").Keys() {
 		sections = append(sections, []string{"pools", pool, "nodes"})
+	}
+	lacking := "the spec does not have"
+	if isFile {
+		lacking = "no base hands down"
 	}
 	for _, section := range sections {
 		entries, nodes := overlay.Get(section...), len(section) > 1
 		kept := entries.Rewrite(func(key string, entry *tree.Node) *tree.Node {
 			switch {
-			case !entry.Is(tree.Null) || nodes && load.IsBlank(entry):
+			case !entry.Is(tree.Null) || nodes && !isFile && load.IsBlank(entry):
 				return entry
-			case base.Get(section...).Get(key) == nil:
+			case base.Get(section...).Get(key) != nil:
+				if isFile || !nodes {
+					return entry
+				}
+			case isFile && load.IsBlank(entry):
+				return entry
+			case inDoubt(base, section):
+			case s.isShared(entry.Origin.File) && s.inSomeFile(append(section, key)...): // it is deleted already
+			default:
 				s.Findings.Add(diag.Errorf("deletes-nothing",
-					"this null deletes `%s.%s`, which the spec does not have", strings.Join(section, "."), key).
+					"this null deletes `%s.%s`, which %s", strings.Join(section, "."), key, lacking).
 					AtKey(entry).Helpf("remove the line, or write `%s: {}` to add one", key).
 					Suggest(key, base.Get(section...).Keys()))
-			case !nodes:
-				return entry
 			}
 			return nil
 		})
@@ -115,6 +141,24 @@ func (s *Spec) checkDeletions(base, overlay *tree.Node) *tree.Node {
 		}
 	}
 	return overlay
+}
+
+// inDoubt reports whether a mistake that the type check will report hides the map at a path.
+func inDoubt(spec *tree.Node, path []string) bool {
+	for i, key := range path {
+		if value := spec.Get(path[:i+1]...); value.IsSet() && !value.Is(tree.Map) || misspelt(spec, path[:i], key) {
+			return true
+		}
+	}
+	return false
+}
+
+// misspelt reports whether the map at a path of the spec has an unknown key that is most likely meant to be this one.
+func misspelt(spec *tree.Node, path []string, key string) bool {
+	parent := shape.Lookup("#Spec").At(path...)
+	return parent.Field(key) != nil && slices.ContainsFunc(spec.Get(path...).Keys(), func(written string) bool {
+		return parent.Field(written) == nil && diag.Nearest(written, parent.FieldNames()) == key
+	})
 }
 
 // overlay merges maps and replaces other values. A null deletes an inherited key. The null is kept in three cases:
@@ -131,7 +175,8 @@ func (s *Spec) overlay(base, overlay *tree.Node, path []string) *tree.Node {
 			merged = merged.With(key, s.overlay(inherited, value, append(path, key)))
 			continue
 		}
-		isEntry := len(path) == 1 && field == nil // a pool or chart exists even if it is empty
+		// A pool, chart or node exists even if it is empty.
+		isEntry := field == nil && (len(path) == 1 || len(path) > 1 && path[len(path)-1] == "nodes")
 		if load.IsBlank(value) && (inherited.OrNil() != nil || isEntry) {
 			s.Findings.Add(blankDiscards(key, value, inherited))
 		}

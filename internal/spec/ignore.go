@@ -60,7 +60,7 @@ func (list ignores) covers(finding diag.Diagnostic) bool { return list.match(fin
 func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 	var kept diag.List
 	used := map[*tree.Origin]bool{}
-	keep := func(list ignores, found diag.List) {
+	keep := func(list ignores, found diag.List, clusters ...diag.Subject) {
 		for _, finding := range found {
 			// An entry may give the path that the finding is printed with, or its path in a file that is not shown.
 			screened := s.named.Screen(finding)
@@ -75,17 +75,19 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 			if finding.File == "" {
 				finding = finding.InFile(s.File)
 			}
+			if len(finding.Subjects) == 0 && s.isShared(finding.File) {
+				finding = finding.Affecting(clusters...)
+			}
 			kept.Add(finding)
 		}
 	}
 	var all []*tree.Node
 	for _, c := range s.Clusters {
 		list := readIgnores(c.Spec)
-		keep(list, s.ClusterFindings[c])
-		keep(list, later[c])
+		keep(list, slices.Concat(s.ClusterFindings[c], later[c]), diag.OfCluster(c.Name))
 		all = append(all, list.entries...)
 	}
-	keep(newIgnores(all), s.Findings)
+	keep(newIgnores(all), s.Findings, s.subjects...)
 	// After an error some checks have not run, so an unused entry may yet be needed.
 	complete := !s.Partial && !kept.HasErrors()
 	for _, entry := range all {
@@ -98,7 +100,7 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 		case rule.Mandatory:
 			kept.Add(diag.Errorf("ignore-invalid", "`%s` cannot be ignored", id.Text).At(id).
 				Helpf("remove this entry, and mend the finding"))
-		case complete && !used[entry.Origin]:
+		case complete && !used[entry.Origin] && !slices.Contains(s.Bases, id.Origin.File):
 			kept.Add(diag.Warningf("ignore-unused",
 				"this entry ignores nothing: `%s` finds nothing at its path", id.Text).At(id).
 				Helpf("remove it, or correct its `path`"))

@@ -56,6 +56,8 @@ func Find(files source.FS, path string) (string, error) {
 // Spec is a resolved spec.
 type Spec struct {
 	File string
+	// Bases are the files that it extends, directly or not.
+	Bases []string
 	// Clusters is the spec's own cluster, then its environments by name.
 	Clusters []*cluster.Cluster
 	// Findings concern the spec as a whole, and ClusterFindings each cluster.
@@ -65,6 +67,10 @@ type Spec struct {
 	Partial bool
 
 	named *named.Reader
+	// documents holds what each base hands down, lowest first, and then the spec's own file.
+	documents []*tree.Node
+	// subjects names the clusters in scope, even if an error has kept them from being resolved.
+	subjects []diag.Subject
 }
 
 // Load reads and resolves a spec. It goes as far as it can, so that one run finds every mistake.
@@ -82,23 +88,35 @@ func Load(request build.Request) (*Spec, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	root := s.parse(data)
-	if root == nil {
+	own := s.parse(data)
+	if own == nil {
 		return s, nil
 	}
-	s.Findings.Add(secret.InSpec(root)...)
+	s.Findings.Add(secret.InSpec(own)...)
+	root := s.extend(own)
+	if root == nil {
+		for _, name := range append(own.Get("environments").Keys(), own.Get("name").Str()) {
+			if name != "" {
+				s.subjects = append(s.subjects, diag.OfCluster(name))
+			}
+		}
+		return s, nil
+	}
 
 	variants := s.environments(root)
 	if request.Environment != "" {
-		if variants, err = only(variants, request.Environment); err != nil {
+		if variants, err = selectVariant(variants, request.Environment); err != nil {
 			return nil, err
 		}
 	}
 	uses := usage{}
 	for _, v := range variants {
-		r := resolver{request: request, file: file, uses: uses, named: s.named}
+		r := resolver{request: request, spec: s, uses: uses, named: s.named}
 		c := r.resolve(v)
 		s.Clusters, s.ClusterFindings[c] = append(s.Clusters, c), r.found
+		if c.Name != "" {
+			s.subjects = append(s.subjects, diag.OfCluster(c.Name))
+		}
 	}
 	if !s.Partial {
 		uses.report(s)
@@ -110,13 +128,19 @@ func Load(request build.Request) (*Spec, error) {
 func (s *Spec) parse(data []byte) *tree.Node {
 	documents, found := load.Documents(s.File, data, load.Spec)
 	s.Findings.Add(found...)
+	if len(documents) > 0 {
+		return s.only(documents)
+	}
+	if !found.HasErrors() {
+		s.Findings.Add(diag.Errorf("missing-field", "the spec is empty").InFile(s.File).
+			Helpf("start with `apiVersion: nodecfg/v1`, `name` and `kubernetes`, or run `nodecfg init`"))
+	}
+	return nil
+}
+
+// only returns the one document that a spec or a base must have, or nil.
+func (s *Spec) only(documents []*tree.Node) *tree.Node {
 	switch {
-	case len(documents) == 0:
-		if !found.HasErrors() {
-			s.Findings.Add(diag.Errorf("missing-field", "the spec is empty").InFile(s.File).
-				Helpf("start with `apiVersion: nodecfg/v1`, `name` and `kubernetes`, or run `nodecfg init`"))
-		}
-		return nil
 	case !documents[0].Is(tree.Map):
 		s.Findings.Add(diag.Errorf("wrong-type", "a spec is a map, but this is %s", documents[0].Kind).
 			At(documents[0]).Helpf("start with `apiVersion: nodecfg/v1`, `name` and `kubernetes`"))
@@ -133,7 +157,7 @@ func (s *Spec) parse(data []byte) *tree.Node {
 	return documents[0]
 }
 
-func only(variants []variant, name string) ([]variant, error) {
+func selectVariant(variants []variant, name string) ([]variant, error) {
 	var names []string
 	for _, v := range variants {
 		if v.folder == name {

@@ -20,7 +20,7 @@ const MaxNodes = 100_000
 // resolver resolves one cluster.
 type resolver struct {
 	request build.Request
-	file    string
+	spec    *Spec
 	named   *named.Reader
 	uses    usage
 	c       *cluster.Cluster
@@ -34,6 +34,7 @@ func (r *resolver) resolve(v variant) *cluster.Cluster {
 		Dialect: load.Spec, Version: r.c.Version, KeepNull: true, Accepted: ignore.covers,
 	})
 	r.found.Add(found...)
+	r.c.PoolsInDoubt = root.Get("pools").Is(tree.Unknown) || misspelt(v.root, nil, "pools") && found.HasErrors()
 	r.blanksInCluster(root)
 	// A variable gets past the type check only if `ignore` accepts it. No check can run without a real release.
 	if version := root.Get("kubernetes"); load.Placeholder(version.Str()) {

@@ -10,7 +10,7 @@ import (
 )
 
 // usage records which entries of a spec have an effect. It is normal for one environment not to use an entry,
-// so an entry is reported only if no cluster uses it.
+// so an entry is reported only if no cluster uses it. Another spec may use what stands in a base.
 type usage map[*tree.Origin]*use
 
 type use struct {
@@ -28,7 +28,7 @@ func (u usage) track(c *cluster.Cluster, entry *tree.Node, used bool, finding di
 
 func (u usage) report(s *Spec) {
 	for _, entry := range u {
-		if !entry.used {
+		if !entry.used && (entry.finding.Severity == diag.Error || !slices.Contains(s.Bases, entry.finding.File)) {
 			s.ClusterFindings[entry.cluster] = append(s.ClusterFindings[entry.cluster], entry.finding)
 		}
 	}
@@ -85,5 +85,5 @@ func (r *resolver) trackSections(root *tree.Node) {
 		r.track(entry, kubeadm, "only the `kubeadm` target reads it")
 	}
 	hasWindows := slices.ContainsFunc(r.c.Pools, func(pool *cluster.Pool) bool { return pool.OS != kube.Linux })
-	r.track(root.Get("os", "windows"), hasWindows, "no pool has `os: windows`")
+	r.track(root.Get("os", "windows"), hasWindows || r.c.PoolsInDoubt, "no pool has `os: windows`")
 }

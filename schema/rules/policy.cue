@@ -5,7 +5,13 @@ package rules
 rules: "policy-violation": {
 	scope:    "builtin"
 	severity: "error"
-	summary:  "A node would run a setting that one of the spec's policies forbids."
+	summary:  "A node would run a setting that a policy forbids."
+}
+
+rules: "policy-dropped": {
+	scope:    "builtin"
+	severity: "warning"
+	summary:  "The `policies` of a spec or an environment leave out a policy that it would inherit."
 }
 
 rules: "policy-invalid": {

@@ -32,7 +32,14 @@ rules: "duplicate-name": {
 rules: "deletes-nothing": {
 	scope:    "builtin"
 	severity: "error"
-	summary:  "An environment deletes a pool, chart or node that the spec does not have."
+	summary:  "An environment deletes a pool, chart or node that the spec does not have, or a spec one that its bases do not."
+}
+
+rules: "extends-cycle": {
+	scope:     "builtin"
+	severity:  "error"
+	mandatory: true
+	summary:   "A file extends itself, directly or through other files."
 }
 
 rules: "empty-value": {

@@ -10,6 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/internal/spec/lock"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 // Release is one installation of a chart.
@@ -17,7 +18,7 @@ type Release struct {
 	Name string
 	// Namespace is empty where the spec leaves it to the kubeconfig.
 	Namespace string
-	// Chart is the path as written, relative to the spec, or that of the vendored archive. It may be empty.
+	// Chart is the path from the spec's folder, even if a base names it, or that of the vendored archive. It may be empty.
 	Chart string
 	// Source says where a vendored chart comes from.
 	Source lock.Source
@@ -54,6 +55,8 @@ func Releases(c *cluster.Cluster) []Release {
 		}.namedIn(entry)
 		if whole.Source.Repository != "" {
 			whole.Chart = whole.Source.Archive()
+		} else if whole.Chart != "" {
+			whole.Chart = named.From(c.Charts.SpecFile, entry.Get("chart"))
 		}
 		if entry.Get("os").Len() == 0 {
 			releases = append(releases, whole.settled(c))

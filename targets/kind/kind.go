@@ -88,7 +88,7 @@ func (t *twin) checkPools() {
 		switch os, known := kinds[name]; {
 		case name == cluster.ControlPlanePool:
 			t.found.Add(finding.Helpf("`kindCluster.controlPlanes` counts the control planes"))
-		case !known && !t.c.Spec.Get("pools").Is(tree.Unknown):
+		case !known && !t.c.PoolsInDoubt:
 			t.found.Add(finding.Helpf("add it under `pools`, or remove it here").Suggest(name, linux))
 		case os == kube.Windows && count.Str() != "0":
 			t.found.Add(diag.Errorf(ruleWorkers,

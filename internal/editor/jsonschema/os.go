@@ -36,7 +36,9 @@ func (g generator) osLimits() []*schema {
 	linux := unset("This sets up Linux nodes: remove it here, or move it under os.linux.")
 	layers := onWindows(new(schema).constrain("host", linux).constrain("staticPods", linux))
 	limits = append(limits, g.under(condition{}, g.define("WindowsLayers", view{}, layers)))
-	return []*schema{{If: ignores("linux-only-setting"), Else: &schema{AllOf: limits}}, windowsOnly()}
+	all := []*schema{{If: ignores("linux-only-setting"), Else: &schema{AllOf: limits}}, windowsOnly()}
+	// A base may give a pool its OS, switch a gate on, or ignore the rule.
+	return []*schema{{If: hasBase, Else: &schema{AllOf: all}}}
 }
 
 // under applies a limit to a spec and its environments, but only where the schema can tell that the condition holds.

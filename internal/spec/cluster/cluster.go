@@ -55,6 +55,8 @@ type Cluster struct {
 	Charts    Charts
 	// Pools starts with the control planes; the rest is in order of name.
 	Pools []*Pool
+	// PoolsInDoubt is set if a mistake that has been reported may hide some pools.
+	PoolsInDoubt bool
 }
 
 // File is a file that the spec ships to machines.

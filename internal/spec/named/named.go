@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"errors"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -81,6 +83,23 @@ func Location(entry *tree.Node) string {
 	}
 	return source.Resolve(from, entry.Text)
 }
+
+// From returns an entry's path as it would be written in another file, with forward slashes.
+func From(file string, entry *tree.Node) string {
+	origin := entry.From().Written()
+	if origin == nil || filepath.Dir(origin.File) == filepath.Dir(file) || rooted.MatchString(entry.Text) {
+		return entry.Text
+	}
+	folder, _ := filepath.Abs(filepath.Dir(file))
+	location, _ := filepath.Abs(Location(entry))
+	if relative, err := filepath.Rel(folder, location); err == nil {
+		location = relative
+	}
+	return filepath.ToSlash(location)
+}
+
+// rooted matches what is relative to no file: an absolute path of any OS, a URL, or nothing.
+var rooted = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+]*:)?[/\\]|^$`)
 
 // Read reads the file that an entry of the spec names. The file is nil if it cannot be read, or if the entry is not
 // text, which the type check has reported.

@@ -31,13 +31,24 @@ func workTreeOf(spec string) (source.WorkTree, bool) {
 	return source.FindWorkTree(folder)
 }
 
+// RealPath returns one name for a file, whatever links and folders lead to it.
+func (r *Reader) RealPath(location string) string {
+	if resolved, err := r.resolve(location); err == nil {
+		return resolved
+	}
+	return location
+}
+
+func (r *Reader) resolve(location string) (string, error) {
+	if linked, ok := r.files.(source.Linked); ok {
+		return linked.RealPath(location)
+	}
+	return source.RealPath(location)
+}
+
 // placeOf takes every file to be inside if the spec is in no repository, as in an unpacked archive.
 func (r *Reader) placeOf(location string) place {
-	realPath := source.RealPath
-	if linked, ok := r.files.(source.Linked); ok {
-		realPath = linked.RealPath
-	}
-	resolved, err := realPath(location)
+	resolved, err := r.resolve(location)
 	if err != nil {
 		return outside
 	}
@@ -79,7 +90,7 @@ func unreadable(entry *tree.Node, err error) diag.Diagnostic {
 		err = pathError.Err
 	}
 	return diag.Errorf("file-unreadable", "cannot read `%s`: %v", entry.Text, err).At(entry).
-		Helpf("name a file, relative to the spec")
+		Helpf("name a file, relative to the one that this line stands in")
 }
 
 // siblings lists the files beside the one that an entry names, spelt as the entry would spell them.
