@@ -41,4 +41,13 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
           DIFF_FILE: ${{ steps.diff.outputs.diff-file }}
-        run: gh pr comment "$NUMBER" --body-file "$DIFF_FILE" --edit-last --create-if-none
+          # All workflows comment as one user, so `gh pr comment --edit-last` could overwrite another's comment.
+          MARK: <!-- nodecfg diff -->
+        shell: bash
+        run: |
+          issues=repos/$GITHUB_REPOSITORY/issues
+          id=$(gh api --paginate "$issues/$NUMBER/comments" \
+            --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARK))).id' | tail -n 1)
+          request=(--method POST "$issues/$NUMBER/comments")
+          [ -z "$id" ] || request=(--method PATCH "$issues/comments/$id")
+          { echo "$MARK"; cat "$DIFF_FILE"; } | gh api --silent "${request[@]}" --field body=@-
