@@ -42,7 +42,9 @@ func TestApplyOnAControlPlane(t *testing.T) {
 
 	cp1.run("mv /etc/kubernetes/pki/ca.key /run")
 	cp1.untouched(build(version, named), 4, "lacks DNS:new.example.com, and the CA's key is not here")
-	cp1.untouched(first, 0, "[apply] unchanged")
+	// Without the key, the controller manager would not start again unless it is told to sign nothing.
+	cp1.apply(first, 0, "restart kube-controller-manager")
+	cp1.run("grep -x ' *- --cluster-signing-key-file=' /etc/kubernetes/manifests/kube-controller-manager.yaml")
 	cp1.run("mv /run/ca.key /etc/kubernetes/pki")
 
 	last := build(serverVersion, named, "kubeProxy: {conntrack: {maxPerCore: 1000}}",

@@ -3,21 +3,15 @@
 package conformance
 
 import (
-	"flag"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
-var liveDoctor = flag.Bool("live-doctor", false, "run doctor without --root, in the sandbox")
-
 // TestDoctorInSandbox runs doctor without --root, on what the real kubeadm writes. The sandbox shows the kernel of the
 // machine that runs the test, so only findings in files count. A printed command must mend its fault.
 func TestDoctorInSandbox(t *testing.T) {
 	t.Parallel()
-	if !*liveDoctor {
-		t.Skip("needs -live-doctor")
-	}
 	dir := writeFiles(t, map[string]string{"init.yaml": kubeadmFile(serverVersion, "encryptionAlgorithm: ECDSA-P256") +
 		"---\napiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"})
 	output := stdout(t, sandboxed(t, serverVersion, "bash", "-ec", `
