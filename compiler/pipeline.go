@@ -5,6 +5,7 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/check/chart"
+	"github.com/nodecfg/nodecfg/internal/check/policy"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/spec"
@@ -22,17 +23,19 @@ func Compile(request build.Request) (*build.Result, error) {
 	}
 	result := &build.Result{Spec: resolved.File}
 	found := map[*cluster.Cluster]diag.List{}
+	var imposed diag.List // what the request's own policies find, which no spec can ignore
 	for _, c := range resolved.Clusters {
 		// The charts come first: the releases' order and some of their values follow from what they render.
 		inCharts := chart.Check(ctx, c)
 		built, faults := emit(c, request.Files)
 		found[c] = slices.Concat(inCharts, faults, check.Cluster(ctx, built))
+		imposed.Add(policy.Imposed(request, built)...)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		result.Clusters = append(result.Clusters, built)
 	}
-	result.Findings = resolved.Report(found)
+	result.Findings = append(resolved.Report(found), imposed...).Merged()
 	return result, check.Guard(result)
 }
 

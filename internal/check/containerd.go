@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nodecfg/nodecfg/internal/check/policy"
 	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
@@ -52,6 +53,10 @@ func ContainerdBeside(request build.Request, files *containerd.Files, kubernetes
 				found[i].Severity, found[i].Caveat.Help = diag.Warning, dependsOnContainerd
 			}
 		}
+	}
+	if len(request.Policies) > 0 {
+		config, _ := files.Run(releases[0], os)
+		found.Add(policy.OnContainerd(request, config)...)
 	}
 	return diag.Verdict{Coverage: diag.Coverage{Checked: files.Checked}, Findings: slices.Concat(files.Faults, found)}
 }

@@ -1,13 +1,17 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/nodecfg/nodecfg/internal/check/policy"
 	"github.com/nodecfg/nodecfg/internal/check/view"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 const dependsOnVersion = "this depends on the Kubernetes version, which `--kubernetes` gives"
@@ -37,6 +41,29 @@ func File(ctx context.Context, file *manifest.File, version kube.Version, os kub
 		}
 	}
 	return found
+}
+
+// requested is [File] with the request's policies. Their findings stay errors whatever the version.
+func requested(request build.Request, file *manifest.File) diag.List {
+	found := File(request.Ctx(), file, request.Kubernetes, request.OS)
+	if len(request.Policies) == 0 {
+		return found
+	}
+	own, candidates := file.Versions()
+	version := cmp.Or(request.Kubernetes, own, kube.Version{Minor: candidates.Until, Patch: kube.AnyPatch})
+	if replayed := file.Input(version, request.OS).Replay(found).Cluster; replayed != nil {
+		var written *tree.Origin
+		if own.Known() {
+			written = file.Naming(own)
+		}
+		for _, finding := range policy.OnFiles(request, replayed, written) {
+			if finding.File == "" {
+				finding = finding.InFile(file.Name)
+			}
+			found.Add(finding)
+		}
+	}
+	return found.Merged()
 }
 
 // fileOutsideTables checks for a version that nodecfg has no tables for. A release older than the tables may

@@ -247,7 +247,7 @@ func (m *Machine) Replay() *replay.Cluster {
 
 // Judge runs the rules on all that was added.
 func (m *Machine) Judge() diag.Verdict {
-	found := File(m.request.Ctx(), m.file(), m.request.Kubernetes, m.request.OS)
+	found := requested(m.request, m.file())
 	m.Note(diag.Verdict{Findings: found})
 	if m.Containerd == nil && len(m.runtime) > 0 {
 		m.Containerd = containerd.Read(m.request.Files, m.runtime...)

@@ -44,7 +44,7 @@ func readManifest(request build.Request, document source.Document, quiet bool) d
 
 func withFindings(request build.Request, file *manifest.File, verdict diag.Verdict) diag.Verdict {
 	if file != nil {
-		verdict.Findings.Add(File(request.Ctx(), file, request.Kubernetes, request.OS)...)
+		verdict.Findings.Add(requested(request, file)...)
 	}
 	return verdict
 }

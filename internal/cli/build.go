@@ -19,6 +19,7 @@ import (
 
 type buildCommand struct {
 	printer
+	policies            policyFlag
 	output, environment string
 	branch, message     string
 	check, commit       bool
@@ -41,6 +42,7 @@ so several specs can share an output folder.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return b.run(cmd, pathArgument(args)) },
 	}
 	b.addFlags(cmd)
+	b.policies.addFlag(cmd)
 	cmd.Flags().StringVarP(&b.output, "output", "o", "", "the output `folder` (default: generated, beside the spec)")
 	cmd.Flags().StringVar(&b.environment, "env", "", "build only the cluster with this `name`")
 	cmd.Flags().BoolVar(&b.check, "check", false, "write nothing; fail and show the difference if the output is stale")
@@ -63,9 +65,12 @@ func (b *buildCommand) run(cmd *cobra.Command, path string) error {
 	if cmd.Flags().Changed("branch") && b.branch == "" {
 		return errors.New("--branch needs a name")
 	}
+	request := build.Request{Context: cmd.Context(), Path: path, Files: source.Disk{}, Environment: b.environment}
+	if err := b.policies.impose(cmd, &b.printer, &request); err != nil {
+		return err
+	}
 	progress := startProgress(cmd.ErrOrStderr(), "checking the spec")
 	defer progress.stop()
-	request := build.Request{Context: cmd.Context(), Path: path, Files: source.Disk{}, Environment: b.environment}
 	result, err := compiler.Compile(request)
 	if err != nil {
 		return err

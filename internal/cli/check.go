@@ -16,6 +16,7 @@ const stdinName = "<stdin>"
 
 type checkCommand struct {
 	printer
+	policies                                policyFlag
 	kubernetes, containerd, os, environment string
 	together                                bool
 }
@@ -46,6 +47,7 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 	cmd.Flags().StringVar(&c.environment, "env", "", "of a spec, check only the cluster with this `name`")
 	cmd.Flags().BoolVar(&c.together, "together", false,
 		"the files are one machine's, so check them against each other too")
+	c.policies.addFlag(cmd)
 	completeWith(cmd, "os", "linux", "windows")
 	return cmd
 }
@@ -54,6 +56,9 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{}}
 	request := build.Request{Context: cmd.Context(), Files: files, Environment: c.environment}
 	if err := cmp.Or(request.SetPlatform(c.kubernetes, c.os), request.SetContainerd(c.containerd)); err != nil {
+		return err
+	}
+	if err := c.policies.impose(cmd, &c.printer, &request); err != nil {
 		return err
 	}
 	if len(paths) == 0 {

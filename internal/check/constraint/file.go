@@ -96,6 +96,34 @@ type runaway struct {
 // nor, if the file alone is at fault, at the next keystroke in an editor.
 var runaways sync.Map
 
+// memo holds recent answers, since the clusters of a fleet mostly ask the same. Their outcomes must not be changed.
+type memo struct {
+	mutex sync.Mutex
+	known map[[3]string]answer
+}
+
+// memoSize bounds the memo, for the language server's sake.
+const memoSize = 1024
+
+var answers memo
+
+func (m *memo) get(asked [3]string) (answer, bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	known, ok := m.known[asked]
+	known.Found = slices.Clone(known.Found)
+	return known, ok
+}
+
+func (m *memo) put(asked [3]string, result answer) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.known == nil || len(m.known) >= memoSize {
+		m.known = map[[3]string]answer{}
+	}
+	m.known[asked] = result
+}
+
 func (f *File) ask(q question) answer {
 	var always weak.Pointer[named.Reader]
 	if stored, ok := runaways.Load(f.Name); ok {
@@ -103,8 +131,14 @@ func (f *File) ask(q question) answer {
 			return answer{Found: slices.Clone(last.found)}
 		}
 	}
+	asked := [3]string{f.key, q.Field, string(q.Value)}
+	if known, ok := answers.get(asked); ok {
+		return known
+	}
 	result, stopped := job.Run(f.key, *f, q)
 	if stopped == nil {
+		answers.put(asked, result)
+		result.Found = slices.Clone(result.Found)
 		return result
 	}
 	last := runaway{key: f.key, found: diag.List{load.Runaway(f.Name, stopped)}}

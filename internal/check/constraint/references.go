@@ -16,7 +16,8 @@ func (f *File) References(root string) (fields []Field) {
 	if err != nil {
 		return nil
 	}
-	labels := map[ast.Node]bool{}
+	labels, top := map[ast.Node]bool{}, map[ast.Node]bool{file: true}
+	markTop(file.Decls, top)
 	ast.Walk(file, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.Field:
@@ -24,7 +25,7 @@ func (f *File) References(root string) (fields []Field) {
 		case *ast.SelectorExpr:
 			labels[n.Sel] = true
 		}
-		if path := referenceTo(root, node); path != nil && !labels[node] {
+		if path := referenceTo(root, node, top); path != nil && !labels[node] {
 			at := node.Pos()
 			if selector, ok := node.(*ast.SelectorExpr); ok {
 				at = selector.Sel.Pos()
@@ -36,13 +37,25 @@ func (f *File) References(root string) (fields []Field) {
 	return fields
 }
 
+// markTop marks the bodies of `if` and `for`, whose fields also land at the top of the file.
+func markTop(declarations []ast.Decl, top map[ast.Node]bool) {
+	for _, declaration := range declarations {
+		if clause, ok := declaration.(*ast.Comprehension); ok {
+			if body, ok := clause.Value.(*ast.StructLit); ok {
+				top[body] = true
+				markTop(body.Elts, top)
+			}
+		}
+	}
+}
+
 // referenceTo returns the path that an expression selects from a top-level field, or nil.
-func referenceTo(root string, node ast.Node) []string {
+func referenceTo(root string, node ast.Node, top map[ast.Node]bool) []string {
 	var from ast.Expr
 	var label ast.Label
 	switch n := node.(type) {
 	case *ast.Ident:
-		if _, topLevel := n.Scope.(*ast.File); n.Name == root && (n.Scope == nil || topLevel) {
+		if n.Name == root && (n.Scope == nil || top[n.Scope]) {
 			return []string{root}
 		}
 		return nil
@@ -57,7 +70,7 @@ func referenceTo(root string, node ast.Node) []string {
 	default:
 		return nil
 	}
-	path := referenceTo(root, from)
+	path := referenceTo(root, from, top)
 	name, _, err := ast.LabelName(label)
 	if path == nil || err != nil {
 		return nil

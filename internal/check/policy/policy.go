@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/check/constraint"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
@@ -16,31 +17,67 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/replay"
+	"github.com/nodecfg/nodecfg/internal/replay/containerd"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
+	"github.com/nodecfg/nodecfg/internal/spec/named"
 )
 
 // root is the field of a policy that the view is put at.
 const root = "node"
 
-// Check applies a cluster's policies to its machines, or to its kind twin if it has no kubeadm target.
-func Check(ctx context.Context, built *build.Cluster) (found diag.List) {
-	pools := map[string]*tree.Origin{}
-	for _, pool := range built.Pools {
-		pools[pool.Name] = pool.Unnamed.Origin
+// Check applies the policies that a cluster's spec names.
+func Check(ctx context.Context, built *build.Cluster) diag.List {
+	return apply(ctx, built.Named, built.Spec.Get("policies").List(), func() []machine { return ofSpec(built) })
+}
+
+// Imposed applies the request's own policies, which no spec can change, to a cluster.
+func Imposed(request build.Request, built *build.Cluster) (found diag.List) {
+	for _, finding := range imposed(request, func() []machine { return ofSpec(built) }) {
+		found.Add(built.Named.Screen(finding))
 	}
-	for _, entry := range built.Spec.Get("policies").List() {
+	return found
+}
+
+// OnFiles applies the request's policies to what hand-written files come to. version is where they name their release.
+func OnFiles(request build.Request, cluster *replay.Cluster, version *tree.Origin) diag.List {
+	return imposed(request, func() []machine { return ofFiles(cluster, version) })
+}
+
+// OnContainerd applies the request's policies to a hand-written config.toml.
+func OnContainerd(request build.Request, config *containerd.Config) diag.List {
+	if config.Effective == nil || len(config.Files) == 0 {
+		return nil
+	}
+	return imposed(request, func() []machine { return []machine{ofContainerd(config, request.Kubernetes)} })
+}
+
+// Compiles reports each of the request's policies that cannot be read or compiled.
+func Compiles(request build.Request) diag.List {
+	return imposed(request, func() []machine { return nil })
+}
+
+func imposed(request build.Request, machines func() []machine) diag.List {
+	var entries []*tree.Node
+	for _, file := range request.Policies {
+		// The entry stands for the policy itself, so that a finding about the whole policy lands on its first line.
+		file = filepath.Clean(file)
+		entries = append(entries, tree.NewString(filepath.Base(file),
+			&tree.Origin{File: file, Value: tree.Span{Line: 1, Column: 1}}))
+	}
+	return apply(request.Ctx(), named.Trusting(request.Files), entries, machines)
+}
+
+func apply(ctx context.Context, files *named.Reader, entries []*tree.Node, machines func() []machine) diag.List {
+	var found diag.List
+	machines = sync.OnceValue(machines)
+	for _, entry := range entries {
 		if !entry.IsScalar() || ctx.Err() != nil {
 			continue
 		}
-		file, faults := constraint.Open(built.Named, entry, root)
-		if found.Add(faults...); file != nil && len(built.Replays) > 0 {
-			p := policy{
-				File: file, entry: entry, cluster: built.Replays[0],
-				version: built.Spec.Get("kubernetes").From(), pools: pools,
-			}
-			p.reads = file.References(root)
-			for _, finding := range p.check() {
-				found.Add(built.Named.ScreenUnder(entry, finding))
+		file, faults := constraint.Open(files, entry, root)
+		if found.Add(faults...); file != nil {
+			for _, finding := range (policy{file, entry, file.References(root)}).check(machines()) {
+				found.Add(files.ScreenUnder(entry, finding))
 			}
 		}
 	}
@@ -49,29 +86,22 @@ func Check(ctx context.Context, built *build.Cluster) (found diag.List) {
 
 type policy struct {
 	*constraint.File
-	entry   *tree.Node
-	cluster *replay.Cluster
-	version *tree.Origin
+	entry *tree.Node
 	// reads is what the policy refers to. A policy whose constraints are all under an `if` may constrain
 	// no field of some machine, and still check something.
 	reads []constraint.Field
-	// pools holds each pool's place in the spec, for findings about values that nobody wrote.
-	pools map[string]*tree.Origin
 }
 
-func (p policy) check() (found diag.List) {
+func (p policy) check(machines []machine) (found diag.List) {
 	outcomes := map[string]constraint.Outcome{}
-	for _, node := range p.cluster.Nodes {
-		view := p.view(node)
-		if node.Alternate || view.HasUnknown() {
-			continue
-		}
-		key := view.String()
+	for _, m := range machines {
+		m = m.seenBy(p.Text)
+		key := m.view.String()
 		outcome, known := outcomes[key]
 		if !known {
 			var faults diag.List
-			if outcome, faults = p.Check(root, view); len(faults) == 0 {
-				faults = p.mistakes(outcome, view)
+			if outcome, faults = p.Check(root, m.view); len(faults) == 0 {
+				faults = p.mistakes(outcome, m.view)
 			}
 			if len(faults) > 0 {
 				return faults
@@ -79,39 +109,12 @@ func (p policy) check() (found diag.List) {
 			outcomes[key] = outcome
 		}
 		for _, violation := range outcome.Violations {
-			found.Add(p.finding(violation, view, node).Affecting(node.Subject))
+			if m.breaks(violation, p.reads) {
+				found.Add(p.finding(violation, m).Affecting(m.subject))
+			}
 		}
 	}
 	return found
-}
-
-// view returns #PolicyNode. What the policy never mentions is left out, so that nodes which differ
-// only in that are evaluated once.
-func (p policy) view(node *replay.Node) *tree.Node {
-	text := func(value string) *tree.Node { return tree.NewString(value, nil) }
-	view := tree.NewMap(nil,
-		tree.F("cluster", text(p.cluster.Subject.Cluster)),
-		tree.F("kubernetes", tree.NewString(p.cluster.Version.String(), p.version)),
-		tree.F("os", text(string(node.OS))),
-		tree.F("role", text(node.Role)),
-		tree.F("pool", text(node.Subject.Pool)),
-		tree.F("kubelet", node.Kubelet.Effective),
-		tree.F("flags", cmp.Or(replay.SingleValues(node.Kubelet.Flags), tree.NewMap(nil))),
-		tree.F("labels", cmp.Or(node.Labels, tree.NewMap(nil))),
-		tree.F("taints", cmp.Or(node.Taints, tree.NewList(nil))),
-		tree.F("staticPods", tree.NewList(nil)))
-	for name, section := range node.HostSettings().All() {
-		view = view.With(name, section)
-	}
-	if strings.Contains(p.Text, "containerd") {
-		view = view.With("containerd", node.EffectiveContainerd())
-	}
-	return view.Rewrite(func(key string, value *tree.Node) *tree.Node {
-		if !strings.Contains(p.Text, key) {
-			return nil
-		}
-		return value
-	})
 }
 
 // mistakes finds what would make the policy check nothing (no `node`, or a field that the view lacks),
@@ -164,7 +167,7 @@ func (p policy) mistakes(outcome constraint.Outcome, view *tree.Node) (found dia
 	return found
 }
 
-func (p policy) finding(violation constraint.Violation, view *tree.Node, node *replay.Node) diag.Diagnostic {
+func (p policy) finding(violation constraint.Violation, m machine) diag.Diagnostic {
 	where := path.Base(filepath.ToSlash(p.Name))
 	if violation.Origin != nil {
 		where = fmt.Sprintf("%s:%d", where, violation.Origin.Value.Line)
@@ -172,12 +175,12 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 	if len(violation.Path) < 2 || violation.Path[0] != root {
 		return diag.Errorf("policy-violation", "these nodes fail the check `%s` of the policy (%s)",
 			strings.Join(violation.Path, "."), where).
-			AtOrigin(p.pools[node.Subject.Pool]).
+			AtOrigin(m.anchor).
 			Helpf("%s", cmp.Or(violation.Reason, "change their settings, or the policy")).
 			Relate(violation.Origin, "the policy's check")
 	}
 	field := violation.Path[1:]
-	name, value := strings.Join(field, "."), view.Get(field...)
+	name, value := strings.Join(field, "."), m.view.Get(field...)
 	state := "not set"
 	if value != nil {
 		state = "`" + encode.Flow(value) + "`"
@@ -191,7 +194,7 @@ func (p policy) finding(violation constraint.Violation, view *tree.Node, node *r
 	if value.From().Written() != nil {
 		finding = finding.At(value)
 	} else {
-		finding, help = finding.AtOrigin(p.pools[node.Subject.Pool]), "set it for these nodes, or change the policy"
+		finding, help = finding.AtOrigin(m.anchor), "set it for these nodes, or change the policy"
 	}
 	if value.From().InFile() {
 		finding = finding.Replace(violation.Only)

@@ -31,6 +31,8 @@ type Request struct {
 	OS kube.OS
 	// Containerd, if known, is the release that reads a hand-written config.toml or hosts.toml.
 	Containerd containerd.Release
+	// Policies are CUE files that hold for every input, whatever a spec ignores.
+	Policies []string
 }
 
 // Ctx returns the request's context, which is never nil.

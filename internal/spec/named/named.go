@@ -68,8 +68,15 @@ type reading struct {
 
 // NewReader returns the reader for the spec in a file.
 func NewReader(files source.FS, spec string) *Reader {
+	r := Trusting(files)
+	r.workTree = sync.OnceValues(func() (source.WorkTree, bool) { return workTreeOf(spec) })
+	return r
+}
+
+// Trusting returns a reader for the files that a command line names, which may lie outside any repository.
+func Trusting(files source.FS) *Reader {
 	return &Reader{
-		files: files, workTree: sync.OnceValues(func() (source.WorkTree, bool) { return workTreeOf(spec) }),
+		files: files, workTree: func() (source.WorkTree, bool) { return source.WorkTree{}, false },
 		read:    map[reading]func() (*File, diag.List, error){},
 		outside: map[string]*tree.Node{}, leadOutside: map[*tree.Origin]bool{},
 	}
