@@ -1,5 +1,5 @@
 # Each hook always runs: a spec can name any file, and a deleted one matters too.
-# For a spec that is not at the top of the repository, pass its folder in `args`.
+# Both take every spec in the repository. To take fewer, pass a folder or a spec in `args`.
 - id: nodecfg-check
   name: nodecfg check
   description: Check specs, and hand-written kubeadm, kubelet, kube-proxy and kind files.
@@ -10,8 +10,8 @@
 
 - id: nodecfg-drift
   name: nodecfg build --check
-  description: Check the spec, and fail if its output is stale.
-  entry: nodecfg build --check
+  description: Check each spec, and fail if its output is stale.
+  entry: nodecfg build --check --recursive
   language: golang
   pass_filenames: false
   always_run: true

@@ -9,14 +9,19 @@ inputs:
     description: One of drift (build --check), check, diff, build, commit (build --commit), or install, which only puts nodecfg on PATH.
     default: drift
   spec:
-    description: The spec, or its folder.
+    description: A spec, or a folder of them.
     default: .
+  recursive:
+    description: If true, a folder stands for every spec below it, and if false for the one in it. check always takes all.
+    default: "true"
+  policies:
+    description: Policy files that no spec can ignore, one a line. Not for diff.
   output:
-    description: For drift, build and commit, the output folder. It defaults to generated, beside the spec.
+    description: For drift, build and commit, the output folder. It defaults to generated, beside each spec.
   environment:
     description: For drift, build and commit, the one cluster to build.
   strict:
-    description: If true, warnings fail the step. Not for diff.
+    description: If true, warnings fail the step, and diff fails on a change that no live cluster can take.
     default: "false"
   from:
     description: For diff, the revision to compare with, or A...B. The checkout must hold it.
@@ -72,6 +77,8 @@ runs:
         BIN: ${{ steps.source.outputs.bin }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_SPEC: ${{ inputs.spec }}
+        INPUT_RECURSIVE: ${{ inputs.recursive }}
+        INPUT_POLICIES: ${{ inputs.policies }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_ENVIRONMENT: ${{ inputs.environment }}
         INPUT_STRICT: ${{ inputs.strict }}
@@ -80,9 +87,14 @@ runs:
         INPUT_MESSAGE: ${{ inputs.message }}
       run: |
         echo "$BIN" >>"$GITHUB_PATH"
-        flags=(--format github)
-        if [ "$INPUT_STRICT" = true ]; then flags+=(--strict); fi
-        build=(build "${flags[@]}" ${INPUT_OUTPUT:+-o "$INPUT_OUTPUT"} ${INPUT_ENVIRONMENT:+--env "$INPUT_ENVIRONMENT"})
+        strict=--strict=false recursive=--recursive=false
+        if [ "$INPUT_STRICT" = true ]; then strict=--strict; fi
+        if [ "$INPUT_RECURSIVE" = true ]; then recursive=--recursive; fi
+        flags=(--format github "$strict")
+        while read -r policy; do
+          if [ -n "$policy" ]; then flags+=(--policy "$policy"); fi
+        done <<<"$INPUT_POLICIES"
+        build=(build "$recursive" "${flags[@]}" ${INPUT_OUTPUT:+-o "$INPUT_OUTPUT"} ${INPUT_ENVIRONMENT:+--env "$INPUT_ENVIRONMENT"})
 
         case "$INPUT_COMMAND" in
         install) ;;
@@ -94,9 +106,12 @@ runs:
           ;;
         diff)
           file=$(mktemp "$RUNNER_TEMP/nodecfg-diff.XXXXXX")
-          "$BIN/nodecfg" diff --format markdown ${INPUT_FROM:+--from "$INPUT_FROM"} -- "$INPUT_SPEC" >"$file"
+          # The reviewer needs the description most when the change is refused, so the step fails only at its end.
+          status=0
+          "$BIN/nodecfg" diff --format markdown "$recursive" "$strict" ${INPUT_FROM:+--from "$INPUT_FROM"} -- "$INPUT_SPEC" >"$file" || status=$?
           cat "$file" >>"$GITHUB_STEP_SUMMARY"
           echo "diff-file=$file" >>"$GITHUB_OUTPUT"
+          exit "$status"
           ;;
         *)
           echo "::error::the input command must be drift, check, diff, build, commit or install"

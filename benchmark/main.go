@@ -15,7 +15,7 @@ import (
 
 type bench struct {
 	nodecfg, tools, scratch string
-	rounds                  int
+	rounds, clusterCount    int
 }
 
 func main() {
@@ -25,6 +25,7 @@ func main() {
 	flag.StringVar(&b.tools, "tools", "", "the folder that conformance/install-tools prints")
 	flag.StringVar(&b.scratch, "scratch", "", "an empty folder")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each side; the median counts")
+	flag.IntVar(&b.clusterCount, "clusters", 200, "how many specs the workload of that name has")
 	only := flag.String("only", "",
 		"run the workloads whose name, as in main.go, matches")
 	flag.Parse()
@@ -39,6 +40,7 @@ func main() {
 		{"mixed", b.mixed},
 		{"lsp", b.lsp},
 		{"fleet", b.fleet},
+		{"clusters", b.clusters},
 		{"distinct", b.distinct},
 		{"chart", b.chart},
 		{"commit", b.commit},

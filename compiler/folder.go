@@ -3,10 +3,7 @@ package compiler
 import (
 	"io/fs"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/output/outdir"
@@ -14,31 +11,19 @@ import (
 )
 
 // foreignFolders hold other people's files.
-var foreignFolders = []string{".git", "node_modules", "vendor", ".terraform", ".venv", "site-packages"}
+var foreignFolders = []string{".git", "node_modules", "vendor", ".terraform", ".venv", "site-packages", "cue.mod"}
 
 // inspectFolder checks every file below a folder, on all cores. The results are in the order of the names.
 func inspectFolder(request build.Request) ([]*build.Result, error) {
 	paths, err := listFiles(request, request.Path, true)
 	found, failed := make([][]*build.Result, len(paths)), make([]error, len(paths))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			own := request
-			for i := next.Add(1) - 1; i < int64(len(paths)) && own.Ctx().Err() == nil; i = next.Add(1) - 1 {
-				own.Path = paths[i]
-				found[i], failed[i] = inspectFile(own, inFolder)
-			}
-		})
-	}
-	workers.Wait()
-	if cancelled := request.Ctx().Err(); cancelled != nil {
+	parts := newParts(request)
+	if cancelled := inParallel(request, paths, func(i int, own build.Request) {
+		found[i], failed[i] = inspectFile(own, inFolder, parts)
+	}); cancelled != nil {
 		return nil, cancelled
 	}
-	for _, failure := range failed {
-		err = build.Join(err, failure)
-	}
-	return slices.Concat(found...), err
+	return slices.Concat(found...), build.Join(err, joinAll(failed))
 }
 
 // listFiles returns the regular files below a folder. It passes over nodecfg's own output, unless that was named.

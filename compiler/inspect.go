@@ -21,13 +21,13 @@ func Inspect(request build.Request) ([]*build.Result, error) {
 	if info, err := request.Files.Stat(request.Path); err == nil && info.IsDir() {
 		return inspectFolder(request)
 	}
-	return inspectFile(request, named)
+	return inspectFile(request, named, newParts(request))
 }
 
 // InspectIfKnown is [Inspect] for one file that may be of any kind, as an editor's files are.
 // It returns no result for a file that is not nodecfg's to check.
 func InspectIfKnown(request build.Request) ([]*build.Result, error) {
-	return inspectFile(request, opened)
+	return inspectFile(request, opened, newParts(request))
 }
 
 // arrival says how a file came to be checked.
@@ -46,7 +46,7 @@ const (
 var specExtensions = []string{".yaml", ".yml", ".json", ".cue", ".conf"}
 
 // inspectFile checks one file. One that was not named is passed over if it is of another kind.
-func inspectFile(request build.Request, how arrival) ([]*build.Result, error) {
+func inspectFile(request build.Request, how arrival, parts *parts) ([]*build.Result, error) {
 	mayBeSpec := how != inFolder || slices.Contains(specExtensions, strings.ToLower(filepath.Ext(request.Path)))
 	data, err := request.Files.ReadFile(request.Path)
 	switch {
@@ -57,6 +57,9 @@ func inspectFile(request build.Request, how arrival) ([]*build.Result, error) {
 	case err != nil:
 		return nil, err
 	case mayBeSpec && spec.Is(request.Path, data):
+		if users := parts.usersOf(request.Path, data); len(users) > 0 {
+			return inspectPart(request, how, users, parts.request.Path)
+		}
 		result, err := Compile(request)
 		if err != nil {
 			return nil, err
@@ -67,12 +70,36 @@ func inspectFile(request build.Request, how arrival) ([]*build.Result, error) {
 	verdict := search(request, how == named).In(request.Ctx(), request.Path, data)
 	if verdict.Empty() && how == named {
 		verdict = unrecognised(request, data)
+		// A base needs no apiVersion, so only the specs that extend it tell what it is.
+		if len(verdict.Checked) == 0 {
+			if users := parts.usersOf(request.Path, data); len(users) > 0 {
+				return inspectPart(request, how, users, "")
+			}
+		}
 	}
 	if verdict.Empty() {
 		return nil, request.Ctx().Err()
 	}
 	result := &build.Result{Spec: request.Path, Findings: verdict.Findings.Merged(), Coverage: verdict.Coverage}
 	return []*build.Result{result}, request.Ctx().Err()
+}
+
+// inspectPart checks a base, which may lack any key, by way of the specs that extend it. Those below a folder that is
+// being checked have their own turn, and an editor is told only of the file that it shows.
+func inspectPart(request build.Request, how arrival, users []string, folder string) ([]*build.Result, error) {
+	if how == inFolder {
+		users = slices.DeleteFunc(slices.Clone(users), func(user string) bool {
+			_, isBelow := source.Within(folder, user)
+			return isBelow
+		})
+	}
+	results, err := CompileAll(request, users, nil)
+	found := build.Findings(results)
+	if how == opened {
+		found = slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.File != filepath.Clean(request.Path) })
+	}
+	checked := []diag.Checked{{File: request.Path, Line: 1, Kind: "Spec"}}
+	return []*build.Result{{Spec: request.Path, Findings: found, Coverage: diag.Coverage{Checked: checked}}}, err
 }
 
 // unrecognised says what is wrong with a named file that holds no document.

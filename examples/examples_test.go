@@ -17,11 +17,11 @@ func TestExamples(t *testing.T) {
 	if len(specs) == 0 {
 		t.Fatal("no examples")
 	}
-	for _, spec := range specs {
+	for _, spec := range append(specs, "fleet/base.yaml") {
 		t.Run(filepath.Dir(spec), func(t *testing.T) {
-			args := []string{"build", spec, "--check"}
-			if *update {
-				args = args[:2]
+			args := []string{"build", "--recursive", filepath.Dir(spec)}
+			if !*update {
+				args = append(args, "--check")
 			}
 			var output bytes.Buffer
 			if status := cli.Run(args, nil, &output, &output); status != 0 {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -33,15 +32,19 @@ apply the change, in order. The exit status is 0 whether or not anything changes
 --from A...B shows what B changed since it parted from A, as a pull request does. If B is HEAD or left out,
 uncommitted edits count too.`,
 		Example: `  nodecfg diff
-  nodecfg diff --from origin/main...HEAD --strict --format markdown`,
+  nodecfg diff --from origin/main...HEAD --strict --format markdown
+  nodecfg diff --recursive clusters`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	from := cmd.Flags().String("from", "HEAD", "the git `revision` to compare with, or A...B")
 	environment := cmd.Flags().String("env", "", "compare only the cluster with this `name`")
 	strict := cmd.Flags().Bool("strict", false, "exit 1 if a change is not possible on a live cluster")
 	format := addChoice(cmd, "format", "how to print", "text", "markdown", "json")
+	var recursive recursiveFlag
+	recursive.addFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		changes, err := compare(cmd, build.Request{Path: pathArgument(args), Environment: *environment}, *from)
+		request := build.Request{Context: cmd.Context(), Path: pathArgument(args), Environment: *environment}
+		changes, err := compare(cmd, request, *from, recursive)
 		if err != nil {
 			return err
 		}
@@ -61,8 +64,10 @@ uncommitted edits count too.`,
 	return cmd
 }
 
-// compare compiles a spec on both sides of a --from.
-func compare(cmd *cobra.Command, request build.Request, from string) (changes *change.Report, err error) {
+// compare compiles the specs on both sides of a --from.
+func compare(
+	cmd *cobra.Command, request build.Request, from string, recursive recursiveFlag,
+) (changes *change.Report, err error) {
 	request.Files = source.Disk{}
 	if left, right, isRange := strings.Cut(from, "..."); isRange {
 		left, right = cmp.Or(left, "HEAD"), cmp.Or(right, "HEAD")
@@ -78,55 +83,67 @@ func compare(cmd *cobra.Command, request build.Request, from string) (changes *c
 			request.Files = snapshot
 		}
 	}
-	after, err := compileClean(cmd, request)
-	if err != nil {
+	progress := startProgress(cmd.ErrOrStderr(), "checking the spec")
+	defer progress.stop()
+	after, err := recursive.compile(request, progress)
+	if progress.stop(); err != nil {
 		return nil, err
 	}
-	chart.Fingerprint(after, request.Files)
-	before, err := compileRevision(cmd.Context(), after.Spec, from, cmd.ErrOrStderr())
-	if errors.Is(err, gitrepo.ErrUnknownRevision) && from == "HEAD" { // no commit yet
-		before = &build.Result{}
-	} else if err != nil {
+	if build.Findings(after).HasErrors() {
+		return nil, (&printer{}).print(cmd, request.Files, after...)
+	}
+	for _, result := range after {
+		chart.Fingerprint(result, request.Files)
+	}
+	if !recursive {
+		request.Path = after[0].Spec
+	}
+	before, err := compileRevision(request, from, cmd.ErrOrStderr())
+	if err != nil && (!errors.Is(err, gitrepo.ErrUnknownRevision) || from != "HEAD") { // or there is no commit yet
 		return nil, err
 	}
-	before.Clusters = slices.DeleteFunc(before.Clusters, func(c *build.Cluster) bool {
-		return request.Environment != "" && c.Name != request.Environment
-	})
-	return change.Compare(before, after), nil
+	return change.CompareAll(before, after), nil
 }
 
-// compileRevision compiles a spec as it was at a git revision. If it did not exist then, the result has no clusters.
-func compileRevision(ctx context.Context, file, revision string, warnings io.Writer) (*build.Result, error) {
-	snapshot, err := gitrepo.Revision(file, revision)
+// compileRevision compiles the request's spec, or all those below its folder, as they were at a git revision.
+func compileRevision(request build.Request, revision string, warnings io.Writer) ([]*build.Result, error) {
+	snapshot, err := gitrepo.Revision(request.Path, revision)
 	if err != nil {
 		return nil, err
 	}
 	defer snapshot.Close()
-	absent := func() *build.Result {
-		fmt.Fprintf(warnings, "nodecfg: %s does not exist at %s, so every cluster counts as new\n", file, revision)
-		return &build.Result{}
-	}
-	if _, err := snapshot.Stat(file); errors.Is(err, fs.ErrNotExist) {
+	then := build.Request{Context: request.Context, Path: request.Path, Files: snapshot}
+	if _, err := snapshot.Stat(then.Path); errors.Is(err, fs.ErrNotExist) {
 		// The spec may have had another format then, such as nodecfg.cue in place of nodecfg.yaml.
-		if !slices.Contains(spec.FileNames, filepath.Base(file)) {
-			return absent(), nil
+		then.Path, _ = spec.Find(snapshot, filepath.Dir(request.Path))
+		if !hasUsualName(request.Path) || !hasUsualName(then.Path) {
+			fmt.Fprintf(warnings, "nodecfg: %s does not exist at %s, so every cluster counts as new\n",
+				request.Path, revision)
+			return nil, nil
 		}
-		other, _ := spec.Find(snapshot, filepath.Dir(file))
-		if !slices.Contains(spec.FileNames, filepath.Base(other)) {
-			return absent(), nil
-		}
-		file = other
 	}
-	result, err := compiler.Compile(build.Request{Context: ctx, Path: file, Files: snapshot})
-	switch {
-	case err != nil:
+	specs, err := compiler.Specs(then)
+	if err != nil {
 		return nil, fmt.Errorf("at %s: %w", revision, err)
-	case len(result.Clusters) == 0:
-		return nil, fmt.Errorf("the spec at %s cannot be read: %w", revision, result.Findings[0])
-	case result.Findings.HasErrors():
+	}
+	results, err := compiler.CompileAll(then, specs, nil)
+	if err != nil {
+		return nil, fmt.Errorf("at %s: %w", revision, err)
+	}
+	for _, result := range results {
+		if len(result.Clusters) == 0 {
+			return nil, fmt.Errorf("the spec at %s cannot be read: %w", revision, result.Findings[0])
+		}
+		result.Clusters = slices.DeleteFunc(result.Clusters, func(c *build.Cluster) bool {
+			return request.Environment != "" && c.Name != request.Environment
+		})
+		chart.Fingerprint(result, snapshot)
+	}
+	if build.Findings(results).HasErrors() {
 		// This is only a warning, because the change being compared may be the one that fixes those errors.
 		fmt.Fprintf(warnings, "nodecfg: the spec at %s has errors, so the comparison may be incomplete\n", revision)
 	}
-	chart.Fingerprint(result, snapshot)
-	return result, nil
+	return results, nil
 }
+
+func hasUsualName(file string) bool { return slices.Contains(spec.FileNames, filepath.Base(file)) }

@@ -157,6 +157,9 @@ func (s *Spec) only(documents []*tree.Node) *tree.Node {
 	return documents[0]
 }
 
+// ErrNoEnvironment reports that a spec has no cluster of the name that a request gives.
+var ErrNoEnvironment = errors.New("the spec has no environment")
+
 func selectVariant(variants []variant, name string) ([]variant, error) {
 	var names []string
 	for _, v := range variants {
@@ -166,7 +169,7 @@ func selectVariant(variants []variant, name string) ([]variant, error) {
 		names = append(names, v.folder)
 	}
 	if nearest := diag.Nearest(name, names); nearest != "" {
-		return nil, fmt.Errorf("the spec has no environment %q; did you mean %q?", name, nearest)
+		return nil, fmt.Errorf("%w %q; did you mean %q?", ErrNoEnvironment, name, nearest)
 	}
-	return nil, fmt.Errorf("the spec has no environment %q; its clusters are %s", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("%w %q; its clusters are %s", ErrNoEnvironment, name, strings.Join(names, ", "))
 }

@@ -16,14 +16,14 @@ variables:
     - git clone --depth 1 --branch "$NODECFG_REF" "$NODECFG_REPOSITORY" /tmp/nodecfg
     - go build -C /tmp/nodecfg -o /usr/local/bin/ ./cmd/nodecfg
 
-# If main holds only the spec, use `nodecfg check nodecfg.yaml` in place of `nodecfg build --check`.
+# If main holds only the specs, use `nodecfg check` in place of `nodecfg build --recursive --check`.
 review:
   extends: .nodecfg
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    - nodecfg build --check
-    - nodecfg diff --from "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown >nodecfg-diff.md
+    - nodecfg build --recursive --check
+    - nodecfg diff --recursive --from "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown >nodecfg-diff.md
     - cat nodecfg-diff.md
   artifacts:
     expose_as: What changes on which machines
@@ -43,5 +43,5 @@ render:
     GIT_COMMITTER_EMAIL: nodecfg@example.com
   script:
     - git fetch origin "+refs/heads/*:refs/remotes/origin/*"
-    - nodecfg build --commit --branch rendered
+    - nodecfg build --recursive --commit --branch rendered
     - git push origin rendered

@@ -68,6 +68,11 @@ type Linked interface {
 	RealPath(name string) (string, error)
 }
 
+// Versioned is an FS in which a submodule has no .git to tell it by, such as a git revision.
+type Versioned interface {
+	IsSubmodule(name string) bool
+}
+
 // Within returns path relative to top, with forward slashes. For top itself it returns "".
 func Within(top, path string) (string, bool) {
 	inside, err := filepath.Rel(top, path)

@@ -37,6 +37,8 @@ func checkSound(t *testing.T, path string, data []byte) (accepted bool) {
 
 func TestAcceptsExamplesAndGoodFixtures(t *testing.T) {
 	paths, _ := filepath.Glob("../../../examples/*/nodecfg.*")
+	fleet, _ := filepath.Glob("../../../examples/fleet/clusters/*/nodecfg.*")
+	paths = append(paths, fleet...)
 	archives, _ := filepath.Glob("../../../schema/rules/testdata/*.txtar")
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)

@@ -25,7 +25,7 @@ func (r *Report) Text() string {
 		if i > 0 {
 			out.WriteString("\n")
 		}
-		fmt.Fprintf(&out, "cluster %s\n", c.Name)
+		fmt.Fprintf(&out, "cluster %s\n", c.title(plain))
 		for _, group := range first(c.Groups) {
 			fmt.Fprintf(&out, "\n  %s\n", group.title(plain))
 			for _, change := range group.Changes {
@@ -62,7 +62,7 @@ func (r *Report) Markdown() string {
 	code := encode.MarkdownCode
 	var out strings.Builder
 	for _, c := range r.Clusters {
-		fmt.Fprintf(&out, "## Cluster %s\n\n", code(c.Name))
+		fmt.Fprintf(&out, "## Cluster %s\n\n", c.title(code))
 		for _, group := range first(c.Groups) {
 			fmt.Fprintf(&out, "### %s\n\n| Setting | From | To | Action |\n|---|---|---|---|\n", group.title(code))
 			for _, change := range group.Changes {
@@ -105,6 +105,13 @@ func shown(value *tree.Node) string {
 		return "(not set)"
 	}
 	return encode.Flow(value)
+}
+
+func (c *Cluster) title(quote func(string) string) string {
+	if c.Spec == "" {
+		return quote(c.Name)
+	}
+	return quote(c.Name) + " (" + quote(c.Spec) + ")"
 }
 
 func (g *Group) title(quote func(string) string) string {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
-	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 // Report is the difference between two specs. Its JSON form is a public contract.
@@ -19,7 +18,9 @@ func (r *Report) Impossible() bool { return slices.ContainsFunc(r.Clusters, (*Cl
 
 // Cluster is what changes in one cluster.
 type Cluster struct {
-	Name   string   `json:"name"`
+	Name string `json:"name"`
+	// Spec is the cluster's file. It is set if several specs are compared.
+	Spec   string   `json:"spec,omitempty"`
 	Groups []*Group `json:"groups"`
 	// Actions is in the order in which to take them.
 	Actions []*Action `json:"actions"`
@@ -61,40 +62,6 @@ type Action struct {
 	// Shell is sh or powershell. In Commands, NODE stands for a machine's name and FOLDER for its folder.
 	Shell    string   `json:"shell"`
 	Commands []string `json:"commands"`
-}
-
-// Compare compares two compiled specs. before may have no clusters.
-func Compare(before, after *build.Result) *Report {
-	report := &Report{Clusters: []*Cluster{}}
-	add := func(was, is *build.Cluster) {
-		if c := compareCluster(was, is); len(c.Groups)+len(c.Actions) > 0 {
-			report.Clusters = append(report.Clusters, c)
-		}
-	}
-	named := func(result *build.Result, name string) *build.Cluster {
-		if i := slices.IndexFunc(result.Clusters, func(c *build.Cluster) bool { return c.Name == name }); i >= 0 {
-			return result.Clusters[i]
-		}
-		return nil
-	}
-	gone := slices.DeleteFunc(slices.Clone(before.Clusters), func(c *build.Cluster) bool {
-		return named(after, c.Name) != nil
-	})
-	for _, is := range after.Clusters {
-		was := named(before, is.Name)
-		if was == nil {
-			alone := len(before.Clusters) == 1 && len(after.Clusters) == 1
-			if i := slices.IndexFunc(gone, func(c *build.Cluster) bool { return looksRenamed(c, is, alone) }); i >= 0 {
-				was = gone[i]
-				gone = slices.Delete(gone, i, i+1)
-			}
-		}
-		add(was, is)
-	}
-	for _, was := range gone {
-		add(was, nil)
-	}
-	return report
 }
 
 // differences lists the leaves that differ between two maps, in order of name.

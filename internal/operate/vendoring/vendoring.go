@@ -28,33 +28,59 @@ type Options struct {
 	Progress func(what string, done, total int64)
 }
 
-// Outcome says what [Run] did.
+// Outcome says what [Run] did in one folder.
 type Outcome struct {
+	// Folder holds the specs, their lock and vendor/charts.
+	Folder        string
 	Fetched, Kept []lock.Source
 	// Removed are the archives that no spec names any more.
 	Removed []string
 }
 
-// Run makes vendor/charts and the lock agree with a spec that has no errors.
-// It writes nothing until every download is complete.
-func Run(ctx context.Context, s *spec.Spec, options Options) (Outcome, error) {
-	old, err := lock.Read(source.Disk{}, s.File)
-	if err != nil && !options.Update {
-		return Outcome{}, fmt.Errorf("cannot read %s: %w; mend it, or run `nodecfg vendor --update`",
-			lock.FileName, err)
+// Run makes vendor/charts and the lock beside each spec agree with it. The specs must have no errors.
+// It downloads each chart once, and writes nothing until every download is complete.
+func Run(ctx context.Context, specs []*spec.Spec, options Options) (outcomes []Outcome, err error) {
+	client, downloads := newClient(options), map[lock.Source][]byte{}
+	var folders []*vendor
+	for _, s := range specs {
+		i := slices.IndexFunc(folders, func(v *vendor) bool { return v.outcome.Folder == filepath.Dir(s.File) })
+		if i < 0 {
+			old, err := lock.Read(source.Disk{}, s.File)
+			if err != nil && !options.Update {
+				return nil, fmt.Errorf("cannot read %s: %w; mend it, or run `nodecfg vendor --update`",
+					source.Resolve(s.File, lock.FileName), err)
+			}
+			i, folders = len(folders), append(folders, &vendor{
+				old: old, lock: old, archives: map[string][]byte{}, client: client, downloads: downloads,
+				outcome: Outcome{Folder: filepath.Dir(s.File)},
+			})
+		}
+		if err := folders[i].plan(ctx, s); err != nil {
+			return nil, err
+		}
 	}
-	v := vendor{spec: s.File, old: old, archives: map[string][]byte{}, client: newClient(options)}
-	v.lock.Charts = slices.DeleteFunc(slices.Clone(old.Charts), func(e lock.Entry) bool {
+	for _, v := range folders {
+		err = v.write()
+		if outcomes = append(outcomes, v.outcome); err != nil {
+			break
+		}
+	}
+	return outcomes, err
+}
+
+// plan fetches what a spec needs, and replaces its entries of the lock. The specs of one folder share the lock.
+func (v *vendor) plan(ctx context.Context, s *spec.Spec) error {
+	v.spec = s.File
+	v.lock.Charts = slices.DeleteFunc(slices.Clone(v.lock.Charts), func(e lock.Entry) bool {
 		_, err := os.Stat(v.path(e.Spec))
 		return e.Spec == filepath.Base(s.File) || e.Spec == "" || errors.Is(err, fs.ErrNotExist)
 	})
 	for _, chart := range sourcesOf(s) {
 		if err := v.add(ctx, chart); err != nil {
-			return Outcome{}, fmt.Errorf("%s from %s: %w", chart, chart.Repository, err)
+			return fmt.Errorf("%s from %s: %w", chart, chart.Repository, err)
 		}
 	}
-	err = v.write()
-	return v.outcome, err
+	return nil
 }
 
 // sourcesOf returns the charts that any environment takes from a repository.
@@ -72,10 +98,11 @@ func sourcesOf(s *spec.Spec) (sources []lock.Source) {
 type vendor struct {
 	spec      string
 	old, lock lock.Lock
-	// archives holds the downloads, by their paths.
-	archives map[string][]byte
-	client   *client
-	outcome  Outcome
+	// archives holds the downloads for this folder, by their paths. downloads holds those of all folders.
+	archives  map[string][]byte
+	downloads map[lock.Source][]byte
+	client    *client
+	outcome   Outcome
 }
 
 func (v *vendor) path(name string) string { return source.Resolve(v.spec, name) }
@@ -93,10 +120,12 @@ func (v *vendor) add(ctx context.Context, chart lock.Source) error {
 		fetched := lock.Digest(archive)
 		if digest != "" && fetched != digest && !v.client.Update {
 			return fmt.Errorf("it is no longer the chart that was locked: its digest is %s, and %s has %s; "+
-				"if you trust the change, run `nodecfg vendor --update`", fetched, lock.FileName, digest)
+				"if you trust the change, run `nodecfg vendor --update`", fetched, v.path(lock.FileName), digest)
+		}
+		if !slices.Contains(v.outcome.Fetched, chart) {
+			v.outcome.Fetched = append(v.outcome.Fetched, chart)
 		}
 		digest, v.archives[chart.Archive()] = fetched, archive
-		v.outcome.Fetched = append(v.outcome.Fetched, chart)
 	}
 	for i, other := range v.lock.Charts {
 		switch {
@@ -113,6 +142,9 @@ func (v *vendor) add(ctx context.Context, chart lock.Source) error {
 
 // download refuses what is not the chart, such as a proxy's login page.
 func (v *vendor) download(ctx context.Context, chart lock.Source) ([]byte, error) {
+	if archive, known := v.downloads[chart]; known {
+		return archive, nil
+	}
 	archive, err := v.client.fetch(ctx, chart)
 	if err != nil {
 		return nil, err
@@ -123,6 +155,7 @@ func (v *vendor) download(ctx context.Context, chart lock.Source) ([]byte, error
 	case !lock.SameVersion(loaded.Version, chart.Version):
 		return nil, fmt.Errorf("the download is version %s of %s", loaded.Version, loaded.Name)
 	}
+	v.downloads[chart] = archive
 	return archive, nil
 }
 

@@ -254,7 +254,7 @@ func TestFailuresChangeNothing(t *testing.T) {
 		s.edit(func() { s.cut = interrupt })
 		resolved, _ := spec.Load(build.Request{Path: p.dir, Files: source.Disk{}})
 		before := p.files()
-		_, err := vendoring.Run(ctx, resolved, vendoring.Options{Progress: func(string, int64, int64) {}})
+		_, err := vendoring.Run(ctx, []*spec.Spec{resolved}, vendoring.Options{Progress: func(string, int64, int64) {}})
 		if err == nil || !maps.Equal(before, p.files()) {
 			p.Errorf("an interrupted run gave %v, or changed the folder", err)
 		}
@@ -319,4 +319,32 @@ func TestPrivateAuthorityAndASecondHost(t *testing.T) {
 	list(strings.TrimPrefix(lock.Digest(archive), "sha256:"))
 	p.vendor(0, "fetched")
 	p.builds("")
+}
+
+func TestRecursive(t *testing.T) {
+	onBoth(t, func(p project, s *server) {
+		if err := os.Mkdir(filepath.Join(p.dir, "b"), 0o755); err != nil {
+			p.Fatal(err)
+		}
+		p.name("b/nodecfg.yaml", "3.0.0")
+		p.vendor(2, "3.0.0", "--recursive", p.dir)
+
+		p.name("b/nodecfg.yaml", "1.0.0")
+		p.name("b/other.yaml", "2.0.0")
+		p.vendor(0, "/b/vendor/charts/agent-2.0.0.tgz", "--recursive", p.dir)
+		if result, err := compiler.Check(p.dir, compiler.Options{}); err != nil || len(result.Diagnostics) > 0 {
+			p.Fatal(result.Diagnostics, err)
+		}
+
+		requests := func(args ...string) (count int) {
+			s.edit(func() { s.requests = 0 })
+			p.vendor(0, "fetched", args...)
+			s.edit(func() { count = s.requests })
+			return count
+		}
+		p.name("b/other.yaml", "1.0.0")
+		if one, all := requests("--update", p.dir), requests("--update", "--recursive", p.dir); all != one {
+			p.Errorf("three specs with one chart made %d requests, and one spec %d", all, one)
+		}
+	})
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/nodecfg/nodecfg/internal/data/artifact"
@@ -26,9 +24,9 @@ type Options struct {
 	Branch string
 	// Message replaces the default commit message, which names what changed.
 	Message string
-	// BuildArgs are the arguments after `nodecfg build` that select the spec and environment, for a ManualError.
+	// BuildArgs are the flags of `nodecfg build` that a ManualError must repeat, such as --env.
 	BuildArgs []string
-	// Progress is handed to outdir.Write.
+	// Progress is handed to outdir.WriteAll.
 	Progress func(done, total int)
 }
 
@@ -39,6 +37,7 @@ type Result struct {
 	// Branch is "" on a detached HEAD.
 	Branch string
 	// Written lists the files that changed on disk. Committed lists those that differ from the parent commit.
+	// Each path is relative to its own output folder.
 	Written, Committed outdir.Changes
 	// SkippedHooks names the hooks that `git commit` would have run.
 	SkippedHooks []string
@@ -48,8 +47,7 @@ type Result struct {
 type committer struct {
 	*repository
 	options Options
-	// dir is the output folder as the user gave it, and prefix the same from the top of the work tree.
-	dir, prefix string
+	folders []*folder
 	// onHead is set if the commit goes to HEAD. The work tree and the index are then updated too.
 	onHead          bool
 	settings        config
@@ -59,36 +57,43 @@ type committer struct {
 	// a remote's branch.
 	head, target ref
 	parent       plumbing.Hash
-	oldManifest  plumbing.Hash
 	locks        *locks
 	result       Result
 }
 
-// Commit builds out into dir and commits nodecfg's own files, ignored by git or not, and nothing else. For a branch
-// other than the current one, it writes nothing to dir. With an error among the findings, it changes nothing.
+// Commit builds each output into its folder, and makes one commit of nodecfg's own files, ignored by git or not, and
+// nothing else. For a branch other than the current one, it writes to no folder. With an error among the findings, it
+// changes nothing.
 //
-// A *ManualError means that only git can make this commit. The git directory is then unchanged, but dir has been built
-// if the commit was meant for the current branch.
-func Commit(dir string, out outdir.Output, options Options) (Result, diag.List, error) {
-	repo, prefix, err := open(dir)
-	if err != nil {
-		return Result{}, nil, err
-	}
-	defer repo.objects.close()
+// A *ManualError means that only git can make this commit. The git directory is then unchanged, but the folders have
+// been built if the commit was meant for the current branch.
+func Commit(destinations []outdir.Destination, options Options) (Result, diag.List, error) {
 	options.Branch = shortName(options.Branch) // CI systems hand out the full name
-	c := &committer{repository: repo, options: options, dir: dir, prefix: prefix, onHead: options.Branch == ""}
-	findings, err := c.run(out)
+	c := &committer{options: options, onHead: options.Branch == ""}
+	for _, destination := range destinations {
+		repo, prefix, err := open(destination.Dir)
+		if err != nil {
+			return Result{}, nil, err
+		}
+		if c.repository = cmp.Or(c.repository, repo); repo.top != c.top {
+			return Result{}, nil, fmt.Errorf("one commit cannot hold %s and %s, which are in different repositories",
+				destinations[0].Dir, destination.Dir)
+		}
+		c.folders = append(c.folders, &folder{Destination: destination, prefix: prefix})
+	}
+	defer c.objects.close()
+	findings, err := c.run()
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
 		err = unfaithful("the clone lacks objects that only git can fetch")
 	}
 	if reason, ok := errors.AsType[unfaithful](err); ok {
-		findings, err = c.handOver(out, reason)
+		findings, err = c.handOver(reason)
 	}
 	return c.result, findings, err
 }
 
-func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
-	if err := c.preflight(out); err != nil {
+func (c *committer) run() (findings diag.List, err error) {
+	if err := c.preflight(); err != nil {
 		return nil, err
 	}
 	if c.locks, err = c.lock(); err != nil {
@@ -100,7 +105,7 @@ func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
 		return nil, err
 	}
 	if c.onHead {
-		if findings, err = c.write(out); err != nil || findings.HasErrors() {
+		if findings, err = c.write(); err != nil || findings.HasErrors() {
 			return findings, err
 		}
 	}
@@ -108,23 +113,30 @@ func (c *committer) run(out outdir.Output) (findings diag.List, err error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := tree.plan(c.prefix, c.dir, out)
-	if err != nil {
-		return nil, err
-	}
-	// For a commit to HEAD, outdir.Write has already checked the folder on disk, and only that check counts: a file
-	// that the user has deleted there is no longer in the way, even if the last commit still has it.
-	if !c.onHead && len(plan.Findings) > 0 {
-		for i := range plan.Findings {
-			plan.Findings[i].Caveat.Where = fmt.Sprintf("on the branch %q", c.options.Branch)
+	var inTheWay diag.List
+	for _, f := range c.folders {
+		if err := c.plan(tree, f); err != nil {
+			return nil, err
 		}
-		return plan.Findings, nil
+		inTheWay.Add(f.plan.Findings...)
 	}
-	return findings, c.commit(tree, out, plan)
+	// For a commit to HEAD, the folders on disk have been checked already, and only that check counts: a file
+	// that the user has deleted there is no longer in the way, even if the last commit still has it.
+	if !c.onHead && len(inTheWay) > 0 {
+		for i := range inTheWay {
+			inTheWay[i].Caveat.Where = fmt.Sprintf("on the branch %q", c.options.Branch)
+		}
+		return inTheWay, nil
+	}
+	return findings, c.commit(tree)
 }
 
-func (c *committer) write(out outdir.Output) (diag.List, error) {
-	written, findings, err := outdir.Write(c.dir, out, c.options.Progress)
+func (c *committer) write() (diag.List, error) {
+	var destinations []outdir.Destination
+	for _, f := range c.folders {
+		destinations = append(destinations, f.Destination)
+	}
+	written, findings, err := outdir.WriteAll(destinations, c.options.Progress)
 	if written.Count() > 0 {
 		c.result.Written = written
 	}
@@ -132,14 +144,16 @@ func (c *committer) write(out outdir.Output) (diag.List, error) {
 }
 
 // preflight looks for reasons why the commit cannot be made. It changes nothing.
-func (c *committer) preflight(out outdir.Output) (err error) {
+func (c *committer) preflight() (err error) {
 	branch := c.options.Branch
 	if branch != "" && (!isRefName(branchPrefix+branch) || branch == headRef || branch[0] == '-') {
 		return fmt.Errorf("%q is not a valid name for a branch", branch)
 	}
 	isGitDir := func(name string) bool { return strings.EqualFold(name, ".git") }
-	if slices.ContainsFunc(strings.Split(c.prefix, "/"), isGitDir) {
-		return fmt.Errorf("cannot commit %s, which is inside a git directory", c.dir)
+	for _, f := range c.folders {
+		if slices.ContainsFunc(strings.Split(f.prefix, "/"), isGitDir) {
+			return fmt.Errorf("cannot commit %s, which is inside a git directory", f.Dir)
+		}
 	}
 	if err := c.checkFormat(); err != nil {
 		return err
@@ -153,7 +167,7 @@ func (c *committer) preflight(out outdir.Output) (err error) {
 	if err := c.checkUnambiguous(); err != nil {
 		return err
 	}
-	if err := c.checkFaithful(out); err != nil {
+	if err := c.checkFaithful(); err != nil {
 		return err
 	}
 	now := time.Now()
@@ -216,30 +230,22 @@ func (c *committer) parentTree() (tree *entry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tree = newTree(c.objects, parent.TreeHash)
-	last, _, err := tree.descend(c.prefix)
-	if err != nil {
-		return nil, err
-	}
-	if last.isSubmodule() || !last.IsDir() && !c.onHead {
-		return nil, fmt.Errorf("cannot commit %s: in %s, %q is not a folder",
-			c.dir, shortName(c.target.name), last.Name())
-	}
-	manifest, err := tree.find(path.Join(c.prefix, outdir.ManifestName))
-	if manifest != nil {
-		c.oldManifest = manifest.Hash
-	}
-	return tree, err
+	return newTree(c.objects, parent.TreeHash), nil
 }
 
 // commit makes the objects in memory, and only then changes the repository.
-func (c *committer) commit(tree *entry, out outdir.Output, plan outdir.Plan) error {
+func (c *committer) commit(tree *entry) (err error) {
 	objects := newPack()
-	changes, err := c.edit(tree, plan, objects)
-	if err != nil {
-		return err
+	var changes outdir.Changes
+	var files []artifact.File
+	for _, f := range c.folders {
+		edited, err := f.edit(tree, objects)
+		if err != nil {
+			return err
+		}
+		changes, files = changes.With(edited), append(files, f.plan.Files...)
 	}
-	tip, message := c.parent, cmp.Or(strings.TrimSpace(c.options.Message), describe(changes, plan.Files))
+	tip, message := c.parent, cmp.Or(strings.TrimSpace(c.options.Message), describe(changes, files))
 	if changes.Count() > 0 {
 		if err := tree.write(objects); err != nil {
 			return err
@@ -258,7 +264,7 @@ func (c *committer) commit(tree *entry, out outdir.Output, plan outdir.Plan) err
 	// Even with nothing to commit, the index may be out of date.
 	var index []byte
 	if c.onHead {
-		if index, err = c.updatedIndex(out, plan); err != nil {
+		if index, err = c.updatedIndex(); err != nil {
 			return err
 		}
 	}
@@ -271,42 +277,6 @@ func (c *committer) commit(tree *entry, out outdir.Output, plan outdir.Plan) err
 		c.result.Committed, c.result.SkippedHooks = changes, c.hooks()
 	}
 	return nil
-}
-
-// edit applies a plan to the tree. It works out the list of changes itself, because git counts any change of the
-// executable bit and the plan does not.
-func (c *committer) edit(tree *entry, plan outdir.Plan, objects *pack) (outdir.Changes, error) {
-	changes := outdir.Changes{Removed: plan.Removed}
-	for _, name := range plan.Removed {
-		tree.remove(path.Join(c.prefix, name))
-	}
-	for _, file := range plan.Files {
-		name := path.Join(c.prefix, file.Path)
-		old, err := tree.find(name)
-		switch {
-		case err != nil:
-			return changes, err
-		case old == nil:
-			changes.Added = append(changes.Added, file.Path)
-		case old.TreeEntry.Mode != modeOf(file) || old.Hash != hashOf(plumbing.BlobObject, file.Data):
-			changes.Modified = append(changes.Modified, file.Path)
-		default:
-			continue
-		}
-		if err := tree.set(name, modeOf(file), objects.add(plumbing.BlobObject, file.Data)); err != nil {
-			return changes, err
-		}
-	}
-	slices.Sort(changes.Added)
-	slices.Sort(changes.Modified)
-	return changes, nil
-}
-
-func modeOf(file artifact.File) filemode.FileMode {
-	if file.Executable {
-		return filemode.Executable
-	}
-	return filemode.Regular
 }
 
 // lockRefs takes git's locks, and then makes sure that nothing has moved since it was read.

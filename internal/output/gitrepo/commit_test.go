@@ -150,7 +150,7 @@ func TestOnlyCommitsOneCluster(t *testing.T) {
 	c := newClone(t).seeded()
 	c.commit("generated", "a", Options{})
 	staging := outdir.Output{Files: []artifact.File{generated("staging/README.md", "")}, Only: "staging"}
-	_, _, err := Commit(c.path("generated"), staging, Options{})
+	_, _, err := commitOne(c.path("generated"), staging, Options{})
 	must(t, err)
 	c.want("M\tgenerated/.gitattributes\nM\tgenerated/.nodecfg-files\nA\tgenerated/staging/README.md",
 		"diff", "--name-status", "HEAD~1")
@@ -203,7 +203,7 @@ func TestBranchKeepsForeignFiles(t *testing.T) {
 	c.git("commit", "-m", "mine")
 	c.git("switch", "main")
 	before := c.contents(".")
-	_, findings, err := Commit(c.path("generated"), versions["a"], Options{Branch: "rendered"})
+	_, findings, err := commitOne(c.path("generated"), versions["a"], Options{Branch: "rendered"})
 	if err != nil || len(findings) != 1 || findings[0].Rule != "foreign-file" || c.contents(".") != before {
 		t.Fatalf("got %v, %v", findings, err)
 	}
@@ -234,7 +234,7 @@ func TestRefusals(t *testing.T) {
 		{"../nowhere", "", "not in a git work tree"},
 	} {
 		t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(c.top))
-		_, _, err := Commit(c.path(refusal[0]), versions["a"], Options{Branch: refusal[1]})
+		_, _, err := commitOne(c.path(refusal[0]), versions["a"], Options{Branch: refusal[1]})
 		if err == nil || !strings.Contains(err.Error(), refusal[2]) {
 			t.Errorf("%q: %v", refusal, err)
 		}
@@ -325,7 +325,7 @@ func TestIdentityIsGits(t *testing.T) {
 	t.Run("nobody", func(t *testing.T) {
 		c := newClone(t)
 		c.put("../.gitconfig", "")
-		_, _, err := Commit(c.path("generated"), versions["a"], Options{})
+		_, _, err := commitOne(c.path("generated"), versions["a"], Options{})
 		if err == nil || !strings.Contains(err.Error(), "git config user.name") {
 			t.Errorf("got %v", err)
 		}
@@ -374,7 +374,7 @@ func BenchmarkCommit(b *testing.B) {
 					c.git("add", "generated")
 					c.git("commit", "--quiet", "-m", "m")
 				} else {
-					_, _, err = Commit(c.path("generated"), out, Options{})
+					_, _, err = commitOne(c.path("generated"), out, Options{})
 					must(b, err)
 				}
 			}

@@ -14,7 +14,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
 	"github.com/nodecfg/nodecfg/internal/data/source"
-	"github.com/nodecfg/nodecfg/internal/output/outdir"
 )
 
 // unfaithful is an error that says why a commit by nodecfg would differ from the one that git makes here.
@@ -49,7 +48,7 @@ func (r *repository) checkFormat() error {
 	return nil
 }
 
-func (c *committer) checkFaithful(out outdir.Output) error {
+func (c *committer) checkFaithful() error {
 	variables := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}
 	for _, variable := range variables {
 		if os.Getenv(variable) != "" {
@@ -77,7 +76,12 @@ func (c *committer) checkFaithful(out outdir.Output) error {
 	if _, err := c.readIndex(); err != nil {
 		return err
 	}
-	return c.checkAttributes(out)
+	for _, f := range c.folders {
+		if err := c.checkAttributes(f); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *committer) isSparse() bool { return c.settings.isTrue("core.sparsecheckout") }
@@ -97,13 +101,13 @@ func (r *repository) operation() string {
 
 // checkAttributes refuses files that git would pass through a filter, such as LFS or git-crypt, or re-encode.
 // Line endings need no check: the output's own .gitattributes overrides core.autocrlf.
-func (c *committer) checkAttributes(out outdir.Output) error {
-	rules := c.conversionRules()
+func (c *committer) checkAttributes(f *folder) error {
+	rules := c.conversionRules(f.prefix)
 	if len(rules) == 0 {
 		return nil
 	}
-	for _, file := range out.Files {
-		names, values := strings.Split(path.Join(c.prefix, file.Path), "/"), map[string]string{}
+	for _, file := range f.Files {
+		names, values := strings.Split(path.Join(f.prefix, file.Path), "/"), map[string]string{}
 		for _, rule := range rules {
 			if rule.Pattern.Match(names) {
 				for _, attribute := range rule.Attributes {
@@ -122,7 +126,7 @@ func (c *committer) checkAttributes(out outdir.Output) error {
 }
 
 // conversionRules returns the attribute lines that may convert content, from the lowest precedence to the highest.
-func (c *committer) conversionRules() []gitattributes.MatchAttribute {
+func (c *committer) conversionRules(prefix string) []gitattributes.MatchAttribute {
 	var rules []gitattributes.MatchAttribute
 	read := func(file string, domain []string) {
 		for line := range strings.Lines(source.ReadLine(file)) {
@@ -135,7 +139,7 @@ func (c *committer) conversionRules() []gitattributes.MatchAttribute {
 		}
 	}
 	read(expandHome(cmp.Or(c.settings["core.attributesfile"], userFile("attributes"))), nil)
-	above := strings.Split(c.prefix, "/")
+	above := strings.Split(prefix, "/")
 	for depth := range above {
 		read(filepath.Join(c.top, filepath.Join(above[:depth]...), ".gitattributes"), above[:depth])
 	}

@@ -76,7 +76,7 @@ func TestGitsLocksAreRespected(t *testing.T) {
 		c := newClone(t).seeded()
 		c.put(".git/"+name+".lock", "")
 		before := c.contents(".git")
-		_, _, err := Commit(c.path("generated"), versions["a"], Options{})
+		_, _, err := commitOne(c.path("generated"), versions["a"], Options{})
 		if err == nil || !strings.Contains(err.Error(), ".lock exists") {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -96,7 +96,7 @@ func TestARefThatMovedIsKept(t *testing.T) {
 				moved = c.contents(".git")
 			}
 		}
-		_, _, err := Commit(c.path("generated"), versions["a"], Options{Progress: meanwhile})
+		_, _, err := commitOne(c.path("generated"), versions["a"], Options{Progress: meanwhile})
 		if err == nil || !strings.Contains(err.Error(), "moved") || c.contents(".git") != moved {
 			t.Errorf("after git %s: %v", move, err)
 		}

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	var findings diag.List
 	var err error
 	if os.Args[1] == "commit" {
-		_, findings, err = Commit(dir, out, Options{Branch: os.Args[2]})
+		_, findings, err = commitOne(dir, out, Options{Branch: os.Args[2]})
 	} else {
 		_, findings, err = outdir.Write(dir, out, nil)
 	}
@@ -34,6 +34,10 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, findings, err)
 		os.Exit(1)
 	}
+}
+
+func commitOne(dir string, out outdir.Output, options Options) (Result, diag.List, error) {
+	return Commit([]outdir.Destination{{Dir: dir, Output: out}}, options)
 }
 
 func childEnvironment(version string) []string {
@@ -142,7 +146,7 @@ func (c clone) want(want string, args ...string) {
 
 func (c clone) commit(dir, version string, options Options) Result {
 	c.Helper()
-	result, findings, err := Commit(c.path(dir), versions[version], options)
+	result, findings, err := commitOne(c.path(dir), versions[version], options)
 	if err != nil || len(findings) > 0 {
 		c.Fatalf("Commit: %v, %v", findings, err)
 	}

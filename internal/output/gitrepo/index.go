@@ -62,44 +62,46 @@ func (s *staged) encode() ([]byte, error) {
 }
 
 // leftovers lists own files that were staged but never committed, and that the build no longer gives.
-func (c *committer) leftovers(s *staged, out outdir.Output) ([]string, error) {
-	manifest, err := s.Entry(path.Join(c.prefix, outdir.ManifestName))
-	if errors.Is(err, index.ErrEntryNotFound) || manifest.Hash == c.oldManifest {
+func (c *committer) leftovers(s *staged, f *folder) ([]string, error) {
+	manifest, err := s.Entry(path.Join(f.prefix, outdir.ManifestName))
+	if errors.Is(err, index.ErrEntryNotFound) || manifest.Hash == f.oldManifest {
 		return nil, nil
 	}
 	tree := newTree(c.objects, plumbing.ZeroHash)
 	for _, e := range s.Entries {
-		if c.prefix == "" || strings.HasPrefix(e.Name, c.prefix+"/") {
+		if f.prefix == "" || strings.HasPrefix(e.Name, f.prefix+"/") {
 			if err := tree.set(e.Name, e.Mode, e.Hash); err != nil {
 				return nil, err
 			}
 		}
 	}
-	plan, err := tree.plan(c.prefix, c.dir, out)
+	plan, err := tree.plan(f.prefix, f.Dir, f.Output)
 	return plan.Removed, err
 }
 
 // updatedIndex returns the index with nodecfg's files as committed and all else as it was, or nil if nothing changes.
-func (c *committer) updatedIndex(out outdir.Output, plan outdir.Plan) ([]byte, error) {
+func (c *committer) updatedIndex() ([]byte, error) {
 	s, err := c.readIndex()
-	if err != nil {
-		return nil, err
-	}
-	leftovers, err := c.leftovers(s, out)
 	if err != nil {
 		return nil, err
 	}
 	// Drop an entry if it is nodecfg's, if it is a file where nodecfg has a folder, or the other way round.
 	gone, files := map[string]bool{}, map[string]bool{}
-	for _, name := range slices.Concat(plan.Removed, leftovers) {
-		gone[path.Join(c.prefix, name)] = true
-	}
-	own := make([]*index.Entry, len(plan.Files))
-	for i, file := range plan.Files {
-		own[i] = c.indexEntry(file)
-		files[own[i].Name] = true
-		for dir := path.Dir(own[i].Name); dir != "."; dir = path.Dir(dir) {
-			gone[dir] = true
+	var own []*index.Entry
+	for _, f := range c.folders {
+		leftovers, err := c.leftovers(s, f)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Concat(f.plan.Removed, leftovers) {
+			gone[path.Join(f.prefix, name)] = true
+		}
+		for _, file := range f.plan.Files {
+			e := c.indexEntry(f.prefix, file)
+			own, files[e.Name] = append(own, e), true
+			for dir := path.Dir(e.Name); dir != "."; dir = path.Dir(dir) {
+				gone[dir] = true
+			}
 		}
 	}
 	s.Entries = slices.DeleteFunc(s.Entries, func(e *index.Entry) bool {
@@ -122,9 +124,9 @@ func (c *committer) updatedIndex(out outdir.Output, plan outdir.Plan) ([]byte, e
 
 // indexEntry records the file's times and size only if the file still holds what is committed. Without them, git
 // compares the content, and so notices the edit.
-func (c *committer) indexEntry(file artifact.File) *index.Entry {
+func (c *committer) indexEntry(prefix string, file artifact.File) *index.Entry {
 	hash := hashOf(plumbing.BlobObject, file.Data)
-	e := &index.Entry{Name: path.Join(c.prefix, file.Path), Mode: modeOf(file), Hash: hash}
+	e := &index.Entry{Name: path.Join(prefix, file.Path), Mode: modeOf(file), Hash: hash}
 	opened, err := os.Open(filepath.Join(c.top, e.Name))
 	if err != nil {
 		return e

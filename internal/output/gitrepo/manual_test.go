@@ -18,7 +18,7 @@ func (c clone) byHand(version string, options Options, reason string) {
 		c.Skip("no shell")
 	}
 	before := c.contents(".git")
-	_, _, err := Commit(c.path("generated"), versions[version], options)
+	_, _, err := commitOne(c.path("generated"), versions[version], options)
 	manual, ok := errors.AsType[*ManualError](err)
 	if !ok || !strings.Contains(manual.Reason, reason) {
 		c.Fatalf("got %v, want a ManualError for %q", err, reason)

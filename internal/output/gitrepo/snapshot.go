@@ -85,6 +85,13 @@ func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
 	return access(s, name, source.Disk{}.Stat, func(e *entry) (fs.FileInfo, error) { return e, nil })
 }
 
+// IsSubmodule implements source.Versioned.
+func (s *Snapshot) IsSubmodule(name string) bool {
+	inside, ok := s.inside(name)
+	found, _ := s.tree.find(inside)
+	return ok && found != nil && found.isSubmodule()
+}
+
 // RealPath implements source.Linked.
 func (s *Snapshot) RealPath(name string) (string, error) {
 	found, resolved, err := s.locate(name)
