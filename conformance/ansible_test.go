@@ -3,7 +3,6 @@
 package conformance
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -100,13 +99,8 @@ var (
 	credential = regexp.MustCompile(`token: [a-z0-9]{6}\.[a-z0-9]{16}|\b[0-9a-f]{64}\b`)
 )
 
-var runPlaybook = flag.Bool("playbook", false, "run the playbook on four sandboxes, which takes some minutes")
-
 func TestPlaybook(t *testing.T) {
-	if !*runPlaybook {
-		t.Skip("needs -playbook")
-	}
-	t.Parallel()
+	long(t)
 	lan := newNetwork(t, serverVersion)
 	cp1, cp2 := lan.boot("first", "192.0.2.11"), lan.boot("second", "192.0.2.12")
 	w1, unnamed := lan.boot("third", "192.0.2.21"), lan.boot("Worker-7", "192.0.2.22")

@@ -113,13 +113,17 @@ func (p position) only(minor, other int) position {
 
 // TestApplyEqualsFreshJoin takes running clusters along chains of seeded specs. After each step, the control plane
 // and a worker must run what fresh machines would. The second step of a chain is also an upgrade.
+// Without -apply-all, only the chain of the newest minor step runs.
 func TestApplyEqualsFreshJoin(t *testing.T) {
-	long(t)
+	t.Parallel()
 	upgrades := [][2]string{{"1.34.0", serverVersion}}
 	for i := range len(kubeVersions) - 1 {
 		upgrades = append(upgrades, [2]string{kubeVersions[i], kubeVersions[i+1]})
 	}
 	for seed, upgrade := range upgrades {
+		if !*allOfApply && seed < len(upgrades)-1 {
+			continue
+		}
 		t.Run(upgrade[0], func(t *testing.T) {
 			t.Parallel()
 			walkChain(t, rand.New(rand.NewPCG(uint64(seed), 13)), upgrade[0], upgrade[1], *pairsInChain)

@@ -136,7 +136,7 @@ func (w freshWorker) wantPrepared() {
 }
 
 // TestGuestFromUserData takes an image that has containerd 1.7 from user data to running pods. It then flips the
-// cgroup driver, which leaves the node Ready, to show that judgeNode can tell.
+// cgroup driver, which leaves the node Ready, to show that judgeNode can tell. Last, doctor examines the machine.
 func TestGuestFromUserData(t *testing.T) {
 	l := newGuestLab(t)
 	w := bootFreshWorker(l, l.newServed(containerd1, nativeAddress), containerd1, 2, "packages: preinstalled")
@@ -155,6 +155,9 @@ func TestGuestFromUserData(t *testing.T) {
 		t.Errorf("with SystemdCgroup flipped, the verdict is: %v", err)
 	}
 	l.say("the node fails with SystemdCgroup flipped")
+
+	w.run("/etc/kubernetes/nodecfg/apply.sh --overwrite --drained")
+	w.wantDoctorToTell()
 }
 
 // TestGuestInstallsPackages does the same with containerd 2, on a guest that has neither it nor Kubernetes. Its

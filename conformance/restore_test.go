@@ -129,6 +129,28 @@ kubeadm:
 	wantEtcdMembers(readme, second, 1)
 }
 
+// The backup has no rights for admin.conf, so kube-vip gets the address only with super-admin.conf.
+func TestRestoreBehindAVirtualIP(t *testing.T) {
+	t.Parallel()
+	const withMocks = "PATH=/run/programs:$PATH; "
+	readme := openRunbook(t, buildLayers(t, serverVersion, withHost,
+		"{endpoint: '192.0.2.10:6443', controlPlane: {virtualIP: {address: 192.0.2.10}}}"))
+	backup, lan := "BACKUP="+t.TempDir(), newNetwork(t, serverVersion)
+	lost := lan.bootHost("lost", "192.0.2.11")
+	lost.apply(readme.dir+"/nodes/cp1", 0, "create the cluster", "--init")
+	remember(lost, "before")
+	lost.eventually(admin + "delete clusterrolebinding kubeadm:cluster-admins")
+	lost.run(readme.code("Back up", 0), backup)
+	lost.powerOff()
+
+	fresh := lan.bootHost("fresh", "192.0.2.11")
+	readme.sync(fresh, "nodes/cp1")
+	fresh.run(withMocks + readme.code("Restore", -2))
+	fresh.run(withMocks+readme.code("Restore", -1), backup)
+	wantRestored(fresh, "cp1")
+	fresh.apply(readme.dir+"/nodes/cp1", 0, "[apply] unchanged")
+}
+
 func TestRestoreWithExternalEtcd(t *testing.T) {
 	t.Parallel()
 	const version = "1.32.3"
