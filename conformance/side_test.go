@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -17,15 +18,18 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
 
 var (
-	sideFiles = flag.Int("side-files", 0, "how many side files to generate")
+	sideFiles = flag.Int("side-files", 42, "how many side files to generate")
 	sideSeed  = flag.Uint64("side-seed", 1, "the seed of the side files")
+	sideCache = flag.String("side-cache", "", "a folder that keeps the real programs' verdicts between runs")
 )
 
 // sideFlags are what each program needs besides the file.
@@ -103,62 +107,102 @@ func mutate(r *rand.Rand, key string, node *tree.Node, n *int, change *string) *
 	return node.Rewrite(func(key string, value *tree.Node) *tree.Node { return mutate(r, key, value, n, change) })
 }
 
+// sideCase is one side file for one flag of a program.
+type sideCase struct {
+	// seed is PROGRAM/FLAG, and change says how the document differs from the seed's.
+	seed, change string
+	document     *tree.Node
+	// name is the path of the case's files, without their extensions.
+	name string
+}
+
+// sideFilesPerSandbox bounds the verdicts that an interrupted run loses.
+const sideFilesPerSandbox = 25
+
 // TestSideFilesAgree checks that a side file gets an error if, and only if, its real program refuses to start with it.
 // The first round is the sound files themselves.
 func TestSideFilesAgree(t *testing.T) {
 	t.Parallel()
-	if *sideFiles == 0 {
-		t.Skip("needs -side-files N")
-	}
-	seeds := txtar.Parse([]byte(readFile(t, "testdata/side.txtar"))).Files
-	dir := writeFiles(t, map[string]string{
-		"base.yaml":    kubeadmFile(serverVersion, "encryptionAlgorithm: ECDSA-P256"),
-		"kubelet.yaml": "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n",
-	})
-	r, changes := rand.New(rand.NewPCG(*sideSeed, 0)), make([]string, *sideFiles)
-	for i := range changes {
+	seeds, dir := txtar.Parse([]byte(readFile(t, "testdata/side.txtar"))).Files, t.TempDir()
+	r, cases := rand.New(rand.NewPCG(*sideSeed, 0)), make([]sideCase, *sideFiles)
+	for i := range cases {
 		seed := seeds[i%len(seeds)]
 		documents, _ := load.YAML(seed.Name, seed.Data, load.Kubernetes)
-		document, size := documents[0], 0
-		document.Find(func(*tree.Node) bool { size++; return false })
+		c, size := sideCase{seed: seed.Name, document: documents[0], name: filepath.Join(dir, fmt.Sprint(i))}, 0
+		c.document.Find(func(*tree.Node) bool { size++; return false })
 		if i >= len(seeds) {
-			document = mutate(r, "", document, new(2+r.IntN(size-1)), &changes[i])
+			c.document = mutate(r, "", c.document, new(2+r.IntN(size-1)), &c.change)
 		}
-		changes[i] = seed.Name + " " + changes[i]
-		writeSideCase(t, filepath.Join(dir, fmt.Sprint(i)), seed.Name, document)
+		c.write(t)
+		cases[i] = c
 	}
-	stdout(t, sandboxed(t, serverVersion, "side-verdicts", dir))
-
-	request, refusals := build.Request{Files: source.Disk{}}, 0
+	request, refused := build.Request{Files: source.Disk{}}, 0
 	if err := request.SetPlatform(serverVersion, "linux"); err != nil {
 		t.Fatal(err)
 	}
-	for i, change := range changes {
-		name := filepath.Join(dir, fmt.Sprint(i))
-		results, err := compiler.Together(request, []string{name + ".service", name + ".yaml"})
+	for i, refusal := range askPrograms(t, cases) {
+		c := cases[i]
+		results, err := compiler.Together(request, []string{c.name + ".service", c.name + ".yaml"})
 		if err != nil {
 			t.Fatal(err)
 		}
-		found, refusal := build.Findings(results), readFile(t, name+".verdict")
 		if refusal != "" {
-			refusals++
+			refused++
 		}
-		if found.HasErrors() != (refusal != "") || i < len(seeds) && len(found) > 0 ||
-			strings.Contains(fmt.Sprint(found), "rule-failed") {
-			t.Errorf("%s\nnodecfg: %v\nthe program: %s", change, found, cmp.Or(refusal, "started"))
+		found := build.Findings(results)
+		// Some errors are about a program that starts, and then fails at its work.
+		stops := slices.ContainsFunc(found, func(d diag.Diagnostic) bool {
+			return d.Severity == diag.Error && rules.Lookup(d.Rule).Outcome == ""
+		})
+		if stops != (refusal != "") || c.change == "" && len(found) > 0 ||
+			slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Rule == "rule-failed" }) {
+			t.Errorf("%s %s\nnodecfg: %v\nthe program: %s", c.seed, c.change, found, cmp.Or(refusal, "started"))
 		}
 	}
-	t.Logf("%d files, of which the programs refused %d", len(changes), refusals)
+	t.Logf("%d files, of which the programs refused %d", len(cases), refused)
 }
 
-// writeSideCase writes the file, the command that names it, and a unit with the same command.
-func writeSideCase(t *testing.T, name, seed string, document *tree.Node) {
+// askPrograms returns each case's refusal, or "" if its program started.
+func askPrograms(t *testing.T, cases []sideCase) (refusals []string) {
 	t.Helper()
+	cache := cmp.Or(*sideCache, t.TempDir())
+	verdict := func(c sideCase) string {
+		key := sha256.Sum256(c.document.AppendJSON([]byte(c.seed)))
+		return filepath.Join(cache, serverVersion, fmt.Sprintf("%x", key))
+	}
+	open := slices.DeleteFunc(slices.Clone(cases), func(c sideCase) bool {
+		_, err := os.Stat(verdict(c))
+		return err == nil
+	})
+	setup := writeFiles(t, map[string]string{
+		"base.yaml":    kubeadmFile(serverVersion, "encryptionAlgorithm: ECDSA-P256"),
+		"kubelet.yaml": "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n",
+	})
+	for batch := range slices.Chunk(open, sideFilesPerSandbox) {
+		command := []string{"side-verdicts", setup}
+		for _, c := range batch {
+			command = append(command, c.name)
+		}
+		stdout(t, sandboxed(t, serverVersion, command...))
+		for _, c := range batch {
+			writeFile(t, verdict(c), readFile(t, c.name+".verdict"))
+		}
+	}
+	for _, c := range cases {
+		refusals = append(refusals, readFile(t, verdict(c)))
+	}
+	return refusals
+}
+
+// write writes the file, the command that names it, and a unit with the same command.
+func (c sideCase) write(t *testing.T) {
+	t.Helper()
+	name, document := c.name, c.document
 	text, err := yaml.JSONToYAML(document.AppendJSON(nil))
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, option, _ := strings.Cut(seed, "/")
+	program, option, _ := strings.Cut(c.seed, "/")
 	command := slices.Concat([]string{program, "--" + option + "=" + name + ".yaml"},
 		strings.Fields(sideFlags[program]))
 	switch option {
