@@ -39,6 +39,12 @@ func File(ctx context.Context, file *manifest.File, version kube.Version, os kub
 				found[i].Severity, found[i].Caveat.Help = diag.Warning, dependsOnVersion
 			}
 		}
+		// A type lists the fields of every minor, so one that the oldest and the newest lack is in none between.
+		if !slices.ContainsFunc(found, func(d diag.Diagnostic) bool {
+			return d.Severity == diag.Error && d.Rule != "unknown-field"
+		}) {
+			break
+		}
 	}
 	return found
 }

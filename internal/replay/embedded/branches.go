@@ -174,8 +174,22 @@ func (w *walker) vary(t *template, judge func(text) outcome) (found outcome) {
 	found.checked = slices.CompactFunc(found.checked, func(a, b checked) bool {
 		return a.offset == b.offset && a.Kind == b.Kind
 	})
-	found.findings = unanimous(votes)
-	found.skipped = slices.Concat(best.skipped, w.unseen(t, votes))
+	unseen := w.unseen(t, votes)
+	if found.findings = unanimous(votes); len(found.findings) > 0 && len(unseen) > 0 {
+		// A branch that could not be read may supply what a finding misses, so it votes as unknown lines.
+		for _, rendering := range t.withHolesFor(unseen).renderings() {
+			if own := judge(rendering); len(own.checked) > 0 && !w.exhausted {
+				votes = append(votes, newVote(rendering, own))
+			}
+		}
+		found.findings = unanimous(votes)
+	}
+	found.skipped = best.skipped
+	for _, p := range unseen {
+		const reason = "this branch does not parse without running the template"
+		line := w.outer.line(p.at(p.firstWord()).offset)
+		found.skipped = append(found.skipped, diag.Skipped{File: w.file.Name, Line: line, Reason: reason})
+	}
 	return found
 }
 
@@ -233,17 +247,37 @@ func unanimous(votes []vote) (agreed []finding) {
 	return agreed
 }
 
-// unseen lists the branches of a document that no readable rendering has.
-func (w *walker) unseen(t *template, votes []vote) (skipped []diag.Skipped) {
+// unseen returns the first piece of each branch of a document that no readable rendering has.
+func (w *walker) unseen(t *template, votes []vote) (pieces []piece) {
 	listed := map[*branch]bool{}
 	for _, p := range t.pieces {
 		at := p.at(p.firstWord()).offset
 		seen := slices.ContainsFunc(votes, func(v vote) bool { return v.includes(at) })
 		if !seen && w.covered[at] && p.isCode() && !listed[p.in] {
-			listed[p.in] = true
-			const reason = "this branch does not parse without running the template"
-			skipped = append(skipped, diag.Skipped{File: w.file.Name, Line: w.outer.line(at), Reason: reason})
+			listed[p.in], pieces = true, append(pieces, p)
 		}
 	}
-	return skipped
+	return pieces
+}
+
+// withHolesFor returns the template with a line that is a hole in place of each of these pieces' branches.
+func (t *template) withHolesFor(unseen []piece) *template {
+	written := map[*branch]bool{}
+	for _, p := range unseen {
+		written[p.in] = false
+	}
+	result := &template{given: t.given}
+	for _, p := range t.pieces {
+		done, replaced := written[p.in]
+		if replaced && !done {
+			at, line := p.at(p.firstWord()), p.cut(0, p.indent())
+			line.hole(at)
+			line.add("\n", at)
+			p.text, written[p.in] = line, true
+		}
+		if !done {
+			result.pieces = append(result.pieces, p)
+		}
+	}
+	return result
 }

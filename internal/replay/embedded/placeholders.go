@@ -9,17 +9,20 @@ import (
 const (
 	// braced is ${NAME}, with whatever envsubst, clusterctl or Terraform allow inside.
 	braced = `\$\{(?:[^{}\n]|\{[^{}\n]*\})+\}`
-	// words are the forms that sed, autoconf or a person replace, and a Go template with other delimiters.
+	// ruby is what a Vagrantfile or a Chef recipe fills in.
+	ruby = `#\{[^{}\n]+\}`
+	// words are the forms that sed, autoconf or a person replace, a Go template with other delimiters, and Ruby's.
 	words = `@@?[A-Za-z_]\w+@@?|__[A-Za-z]\w*__|_[A-Z]\w*[A-Za-z0-9]_\b|%%?[A-Z][A-Z0-9_]{2,}%%?|<[A-Za-z][\w .-]*>|` +
-		`\[\[+ *\.[^\]\n]+\]\]+`
-	wordStarts = "@_%<["
+		`\[\[+ *\.[^\]\n]+\]\]+|` + ruby
+	wordStarts = "@_%<[#"
 )
 
 var (
 	bracedPattern = newScanner("$", `\$?`+braced)
+	rubyPattern   = newScanner("#", ruby)
 	wordsPattern  = newScanner(wordStarts, words)
-	placeholder   = newScanner("$#"+wordStarts,
-		`\$?`+braced+`|#\{[^{}\n]+\}|\$\$?\((?:[^()\n]|\([^()\n]*\))+\)|\$\$?[A-Za-z_]\w*|`+words)
+	placeholder   = newScanner("$"+wordStarts,
+		`\$?`+braced+`|\$\$?\((?:[^()\n]|\([^()\n]*\))+\)|\$\$?[A-Za-z_]\w*|`+words)
 	// expandsItself matches systemd's files, in which $NAME is their own syntax.
 	expandsItself = regexp.MustCompile(`\A(\s*([#;].*)?\n)*\s*(\[(Unit|Service|Install)\]|[A-Z_]+=)`)
 	// noPlaceholder matches what people expect a program to expand, and PowerShell's variables. Rules judge those.
@@ -38,8 +41,10 @@ func withHoles(p part) (text, bool) {
 	if !slices.ContainsFunc(pattern.FindAllIndex(p.data, -1), isPlaceholder) && (p.asSaved || !p.guessed) {
 		return p.text, false
 	}
-	return p.replace(pattern, func(out *text, match text) { out.hole(match.at(0)) }), true
+	return p.replace(pattern, byHole), true
 }
+
+func byHole(out *text, match text) { out.hole(match.at(0)) }
 
 // withoutBraced does what Terraform does to a script or to YAML before its own program reads it.
 func withoutBraced(t text) text {

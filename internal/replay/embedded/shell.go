@@ -62,14 +62,21 @@ func (w *walker) unnamedScript(p part) outcome {
 }
 
 // script searches a shell script for the files that it writes, and for `kubeadm init`.
-func (w *walker) script(p part) (found outcome) {
+func (w *walker) script(p part) outcome {
+	if p.has("#{") { // a shell would take it for a comment
+		p = p.with(p.replace(rubyPattern, byHole))
+	}
 	s, file := parseShell(p.text)
 	if file == nil && p.has("${") {
 		s, file = parseShell(withoutBraced(p.text))
 	}
 	if file == nil {
-		return w.heredocs(p)
+		return w.fragments(p)
 	}
+	return w.parsedScript(p, s, file)
+}
+
+func (w *walker) parsedScript(p part, s *shell, file *syntax.File) (found outcome) {
 	s.statements(file.Stmts, setting{})
 	for _, written := range s.files {
 		if !slices.ContainsFunc(written.pieces, func(p piece) bool { return w.Marks.In(p.data) }) {
@@ -279,37 +286,5 @@ func (s *shell) withoutSedTargets(t text) text {
 	if s.sedTargets == nil {
 		return t
 	}
-	return t.replace(s.sedTargets, func(out *text, match text) { out.hole(match.at(0)) })
-}
-
-var heredocStart = regexp.MustCompile(`<<[-~]?\s*["']?([A-Za-z_]\w*)`)
-
-// heredocs searches a text that no shell could parse, such as Terraform, a Vagrantfile or a Dockerfile,
-// for the heredocs that those languages have too.
-func (w *walker) heredocs(p part) (found outcome) {
-	lines, ends := p.lines(), map[string][]int{}
-	for i, line := range lines {
-		word := string(bytes.TrimRight(line.trimmed(), `",)`))
-		ends[word] = append(ends[word], i)
-	}
-	for i := 0; i < len(lines); i++ {
-		match := heredocStart.FindSubmatch(lines[i].data)
-		if match == nil || !lines[i].isCode() {
-			continue
-		}
-		candidates := ends[string(match[1])]
-		next, _ := slices.BinarySearch(candidates, i+1)
-		if next == len(candidates) {
-			continue
-		}
-		var body text
-		for _, line := range lines[i+1 : candidates[next]] {
-			body.append(line)
-		}
-		inner := p.inner(body.dedented(), "")
-		inner.partial, inner.guessed = true, true
-		found.add(w.visit(inner))
-		i = candidates[next]
-	}
-	return found
+	return t.replace(s.sedTargets, byHole)
 }

@@ -7,7 +7,6 @@ package embedded
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -238,13 +237,20 @@ func (w *walker) templateNote(p part) []finding {
 	return []finding{{note, p.from[i].offset}}
 }
 
-// missed lists the documents that a header gives away, and that no container yielded.
+// missed lists the documents that a header gives away, and the commands, that no container yielded.
+// reason is set for a file that was not searched, whose commands are not worth listing.
 func (w *walker) missed(reason string) (skipped []diag.Skipped) {
-	reason = cmp.Or(reason, "it is put together in a way that nodecfg cannot follow")
-	for _, at := range headers(w.outer.data) {
-		if !w.covered[at] {
-			skipped = append(skipped, diag.Skipped{File: w.file.Name, Line: w.outer.line(int32(at)), Reason: reason})
+	offsets := slices.DeleteFunc(headers(w.outer.data), func(at int) bool { return w.covered[at] })
+	if reason == "" {
+		reason = "it is put together in a way that nodecfg cannot follow"
+		for _, line := range initLines(w.outer.data) {
+			if !slices.Contains(w.covered[line[0]:line[1]], true) {
+				offsets = append(offsets, line[0])
+			}
 		}
+	}
+	for _, at := range offsets {
+		skipped = append(skipped, diag.Skipped{File: w.file.Name, Line: w.outer.line(int32(at)), Reason: reason})
 	}
 	return skipped
 }

@@ -137,6 +137,8 @@ func (s *yamlSearch) entries(n *yaml.Node, h holder) {
 		key, value := n.Content[i].Value, n.Content[i+1]
 		inner := holder{key: key, judged: h.judged}
 		switch {
+		case key == "name" && strings.HasPrefix(h.key, "cmd."): // Salt's `cmd.run` and its like
+			inner.key = "cmd"
 		case slices.Contains(proseKeys, key), h.judged && !carrierKey.MatchString(key):
 			continue
 		case h.key == "data" || h.key == "stringData":

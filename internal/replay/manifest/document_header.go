@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -96,6 +97,9 @@ func possibleAPIs(kind, written, usual string, version kube.Version) []string {
 	return apis
 }
 
+// otherLayout matches the APIs of before Kubernetes 1.15, whose fields have little in common with the known ones.
+var otherLayout = regexp.MustCompile(`^kubeadm\.k8s\.io/v1alpha[1-3]$`)
+
 // identify fills in a document with the type that fits it best, and returns its faults by that type.
 // usual is the kubeadm API of the file's other documents.
 func identify(document *Document, options shape.Options, usual string) (faults diag.List) {
@@ -107,6 +111,9 @@ func identify(document *Document, options shape.Options, usual string) (faults d
 		if slices.Contains(apisOf(kind), written) {
 			document.ServedKinds = append(document.ServedKinds, kind)
 		}
+	}
+	if otherLayout.MatchString(written) {
+		return nil
 	}
 	// A header key in the wrong case is reported as missing, and not once more as unknown.
 	body := document.Written.Rewrite(func(key string, value *tree.Node) *tree.Node {
