@@ -128,20 +128,32 @@ sideKinds: {
 // one of those in internal/check/side/forms.go. `write` completes the help "write …".
 sideForms: {
 	absolutePath: {pattern: "^/", write: "an absolute path, as the pod sees it"}
+	annotationKey: {parser: "annotationKey", write: "a qualified name, such as `example.com/name`"}
 	authorities: {parser: "certificates", write: "the certificates themselves in PEM, in a `|` block; not a path, and not base64"}
 	dnsLabel: {parser: "dnsLabel", write: "a name of lower-case letters, digits and `-`"}
 	dnsSubdomain: {parser: "dnsSubdomain", write: "a name of lower-case letters, digits, `-` and `.`"}
 	extendedResource: {parser: "labelKey", pattern: "/", refuse: #"kubernetes\.io/|^requests\."#, write: "an extended resource, such as `example.com/foo`"}
 	extraKey: {parser: "domainPath", refuse: #"[A-Z]|^([^/]*\.)?(k8s|kubernetes)\.io/"#, write: "a lower-case key below a domain of your own, such as `example.com/tenant`"}
 	filled: {pattern: "(?s).", write: "a value, or remove the entry"}
+	fieldPath: {pattern: #"^(metadata\.(name|namespace|uid|(labels|annotations)\['.+'\])|spec\.(nodeName|host|serviceAccountName)|status\.(host|pod)IPs?)$"#, write: "a field that a variable can take, such as `spec.nodeName` or `status.podIP`"}
+	grpcTarget: {pattern: "^((dns|unix|unix-abstract):|[^/]*(/[^/]|/?$))", write: "`HOST:PORT`, without `http://`"}
+	image: {refuse: #"\s|://|^[^:@]*/[^/:@]*[A-Z][^/]*$"#, write: "an image as `REGISTRY/name:TAG`, without a scheme or spaces"}
 	imagePattern: {parser: "schemelessURL", write: "a registry with an optional port and path, such as `*.example.com:5000/team`; `*` works only in the host"}
+	ip: {parser: "ip", write: "an IP address"}
 	issuerURL: {parser: "url", pattern: "^(?i:https):", refuse: "[?#].|^[^/]*//[^/]*@", write: "an `https://` URL without a user, a query or a fragment"}
 	labelKey: {parser: "labelKey", write: "a qualified name, such as `example.com/name`"}
+	labelValue: {parser: "labelValue", write: "at most 63 letters, digits, `-`, `_` and `.`"}
+	noBacksteps: {refuse: #"(^|/)\.\.(/|$)"#, write: "a path without `..`"}
 	nonResourceURL: {pattern: #"^(\*|/[^*]*\*?)$"#, write: "a path that starts with `/`, with `*` only at its end"}
 	podSecurityVersion: {pattern: #"^(latest|v1\.(0|[1-9][0-9]*))$"#, write: "`latest`, or a minor such as `v1.34`"}
+	port: {parser: "port", write: "a number from 1 to 65535 without quotes, or the name of one of the container's ports"}
+	portName: {parser: "portName", write: "at most 15 lower-case letters, digits and `-`"}
 	programName: {refuse: #"[/ ]|^\.\.?$"#, write: "the program's file name in `--image-credential-provider-bin-dir`, without a folder"}
+	proxyURL: {pattern: "^https?://", write: "a URL that starts with `https://` or `http://`"}
 	resourceGroup: {parser: "labelKey", refuse: "/", write: "the part of a resource's name before the `/`"}
+	resourceName: {parser: "labelKey", pattern: "^(cpu|memory|ephemeral-storage|hugepages-.+)$|/", write: "`cpu`, `memory`, `ephemeral-storage`, or a name such as `example.com/foo`"}
 	socketURL: {parser: "url", pattern: "^(?i:unix):", write: "a socket's URL, such as `unix:///run/kms/plugin.sock`"}
+	subPath: {refuse: #"^/|(^|/)\.\.(/|$)"#, write: "a path within the volume, without a leading `/` and without `..`"}
 }
 
 // The variables of CEL expressions, with their fields. `true` is a value whose fields are not fixed.

@@ -10,7 +10,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 //   @needs(FIELD)       that field must be set too; @excludes(FIELD): it must not
 //   @unique(PATH, …)    no two entries have the same value at a path; A+B joins two, and no path means the entry
 //   @most(N)            the list has at most N entries
-//   @form(NAME)         the text, or each text of the list, has one of sideForms
+//   @form(NAME)         the text, or each text of the list or map, has one of sideForms; @keys(NAME): each key has
 //   @between(MIN, MAX)  the duration's bounds; MAX is optional
 //   @cel(VARIABLE)      a CEL expression; with `bool` after the variable, a condition
 //   @key(BYTES, …)      a secret in base64 with one of these sizes. It is never quoted.
@@ -194,17 +194,17 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	staticManifestsDir?: string @form(absolutePath) @since(36)
 }
 
-#AdmissionToleration: {
+#PodToleration: {
 	key?:               string @form(labelKey)
 	operator?:          string
-	value?:             string
+	value?:             string @form(labelValue)
 	effect?:            "NoSchedule" | "PreferNoSchedule" | "NoExecute"
 	tolerationSeconds?: int64
 }
 
 #TolerationRestriction: {
-	default?: [...#AdmissionToleration]
-	whitelist?: [...#AdmissionToleration]
+	default?: [...#PodToleration] @part(toleration)
+	whitelist?: [...#PodToleration] @part(toleration)
 }
 
 // A time of 0 takes the default, and -1 turns it off. The first two are in seconds, the third in milliseconds.
@@ -227,11 +227,11 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 			proxyProtocol!: "Direct" | "HTTPConnect" | "GRPC" @example("GRPC")
 			transport?: {
 				tcp?: {
-					url!: string
+					url!: string @form(proxyURL)
 					tlsConfig?: {
 						caBundle?:      string @opens()
-						clientKey?:     string @opens()
-						clientCert?:    string @opens()
+						clientKey!:     string @opens()
+						clientCert!:    string @opens()
 						tlsServerName?: string @since(35)
 					}
 				} @oneOf()
@@ -242,6 +242,6 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 }
 
 #APIServerTracing: {
-	endpoint?:               string
+	endpoint?:               string @form(grpcTarget)
 	samplingRatePerMillion?: int32 & >=0 & <=1000000
 }

@@ -18,7 +18,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 		serviceAccountTokenAudience!: string
 		cacheType?:                   "Token" | "ServiceAccount" @since(34)
 		requireServiceAccount!:       bool                       @example("true")
-		requiredServiceAccountAnnotationKeys?: [...string] @unique()
-		optionalServiceAccountAnnotationKeys?: [...string] @unique()
+		requiredServiceAccountAnnotationKeys?: [...string] @unique() @form(annotationKey)
+		optionalServiceAccountAnnotationKeys?: [...string] @unique() @form(annotationKey)
 	} @since(33)
 }

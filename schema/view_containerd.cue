@@ -31,6 +31,8 @@ package schema
 	streaming?: _
 	// Settings whose place depends on the release.
 	address?:        string
+	metricsAddress?: string
+	tcpAddress?:     string
 	sandboxImage?:   string
 	snapshotter?:    string
 	sharingPolicy?:  string
@@ -45,6 +47,9 @@ package schema
 	// The runtimes whose SystemdCgroup somebody wrote.
 	writtenDrivers?: [...string]
 
+	// The names in the inline tables `mirrors` and `configs`, and each `auth` there that does not decode.
+	inlineRegistries?: [...string]
+	badAuths?: [...string]
 	// The first registry with an inline `tls` table.
 	inlineTLS?: string
 	// Whether a setting makes containerd 2 pull images as before, and not through its transfer service.
@@ -54,7 +59,8 @@ package schema
 	certsFolder?: string
 	mirrored?: [...string]
 	// Each mirror and each server of the hosts.toml files. A URL's path has no closing slash.
-	hosts?: [...{capabilities: [...string], badTimeout?: string, url?: {at: string, valid: bool, override: bool, path?: string}}]
+	// loneKey is an entry of `client` that is named like a key, and is in no pair.
+	hosts?: [...{capabilities: [...string], badTimeout?: string, loneKey?: string, url?: {at: string, valid: bool, override: bool, host?: string, path?: string}}]
 	withoutHostTable?: [...string]
 
 	// What is known of the kubelet. adoptsDriver says that it asks the runtime for the cgroup driver.

@@ -30,6 +30,10 @@ package schema
 	pluginConfig?: {name?: string, args?: _}
 	requirement?: #NodeRequirement
 	provider?:    #CredentialProvider
+	toleration?:  #PodToleration
+	// The parts of a static pod.
+	pod?:       #PodLimits
+	container?: #ContainerLimits
 
 	// The program that reads the file, if its command line is known.
 	reader?: {

@@ -173,6 +173,11 @@ func (m *Machine) addYAML(document source.Document, known bool) bool {
 		if !document.Embedded {
 			found.Add(load.MistakenForJSON(document.Name, document.Data)...)
 		}
+		if strings.Contains("/"+place, "/etc/kubernetes/manifests/") && !strings.HasPrefix(path.Base(place), ".") {
+			found.Add(diag.Warningf("static-pod-not-started",
+				"the kubelet takes each file of this folder for a pod, and logs an error for this one at every scan").
+				At(documents[0]).Helpf("move it to a folder of its own, and mount that"))
+		}
 		for i, one := range documents {
 			if document.Partial {
 				documents[i] = one.With(load.Hole, load.NewHole(one.Origin))

@@ -14,6 +14,7 @@ import (
 var (
 	shortVerbosity = regexp.MustCompile(`^-v(=|\d|$)`)
 	secondFlag     = regexp.MustCompile(`\s(--[a-z][\w-]*)`)
+	unitKey        = regexp.MustCompile(`^(Restart|Exec|Environment|Limit|Kill|Start|Timeout|Type|User|Working)\w*=`)
 	flagStart      = regexp.MustCompile(`^[^\w\s]*[A-Za-z][\w-]*`)
 )
 
@@ -43,6 +44,9 @@ func ParseArguments(program string, arguments []*tree.Node) (flags *tree.Node, o
 			continue
 		case !strings.HasPrefix(word, "--") && bare != "" && (word[0] == '-' || word[0] >= 0x80):
 			stray(argument, "`"+bare+"` does not start with two plain dashes", "write `--` before the flag's name")
+			continue
+		case unitKey.MatchString(word):
+			stray(argument, "`"+bare+"` is an argument here", "remove the `\\` that ends the line above")
 			continue
 		case !strings.HasPrefix(word, "--"):
 			if last := list.Items[max(list.Len()-1, 0):]; len(last) == 0 || last[0].Get("value").IsSet() {

@@ -79,6 +79,9 @@ rules: "containerd-pause-image": {
 	_sure: [if got.written != _|_ {true}, got.complete][0]
 	_faults: [
 		if got.image == "" && got.minor < 200 {{severity: "error", message: "`sandbox_image` is empty, so no pod would start"}},
+		if got.image =~ #"\s|://|:$|:[^/@]*:[^/]*$|/[^/:@]*[A-Z][^/]*$"# && got.image !~ "@" {
+			{severity: "error", message: "the pause image `\(got.image)` is not the name of an image, so no pod would start"}
+		},
 		if got.pause != _|_ if got.image != got.pause.image && got.image != ""
 		if got.pause.repository != "registry.k8s.io" && !strings.HasPrefix(got.image, got.pause.repository+"/") && !_mirrored
 		if list.Contains(["registry.k8s.io", "k8s.gcr.io"], _registry) {

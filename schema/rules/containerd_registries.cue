@@ -12,10 +12,12 @@ rules: "containerd-registry-conflict": {
 	summary:  "containerd takes its registries from `config_path`, or from inline tables, but not from both."
 	upstream: "https://github.com/containerd/containerd/blob/v1.7.28/pkg/cri/config/config.go"
 	needs: {release: "release", fromSpec: "fromSpec"}
-	wants: path: "images.registry.config_path"
+	wants: {path: "images.registry.config_path", versions: "versions"}
 	each: {mirrors: "images.registry.mirrors | nonEmpty | keys", "configs.tls": "inlineTLS"}
 	_path: *got.path | ""
-	_unset: [if got.path != _|_ {false}, true][0]
+
+	// Their migration of an older file takes an empty path for none.
+	_unset: [if got.path != _|_ {_path == "" && (*got.versions[0] | 1) < 3}, true][0]
 	hits: [for table, _ in got.each
 		let byDefault = table == "mirrors" && got.release.minor == 202 && got.release.patch >= 0 && got.release.patch <= 1 && _unset
 		if _path != "" || byDefault {
@@ -74,6 +76,12 @@ rules: "containerd-host-invalid": {
 			message: "this containerd knows no capability `\(c)`; \(_void)"
 			help:    "use `pull`, `resolve` or `push`; `referrers` needs containerd 2.2"
 		},
+		for i, h in got.hosts if h.loneKey != _|_ {
+			at: ["hosts", i, "loneKey"]
+			severity: "warning"
+			message:  "each text in `client` is a file with both a certificate and its key, so containerd could not load this key alone"
+			help:     "pair the two in a list of their own: `client = [[\"client.cert\", \"client.key\"]]`"
+		},
 		for i, h in got.hosts if h.badTimeout != _|_ {
 			at: ["hosts", i, "badTimeout"]
 			message: "`dial_timeout` is `\(h.badTimeout)`, which is no duration; \(_void)"
@@ -120,4 +128,44 @@ rules: "containerd-mirror-path": {
 				if path != "" {severity: "warning"} // a proxy may add it
 			}
 		}]
+}
+
+rules: "containerd-registry-never-matches": {
+	scope:    "containerd"
+	severity: "warning"
+	summary:  "The inline tables `mirrors` and `configs` are looked up by a registry's host alone."
+	upstream: "https://github.com/containerd/containerd/blob/v1.7.28/pkg/cri/server/image_pull.go"
+	needs: names: "inlineRegistries"
+	hits: [for i, name in got.names if name =~ #"/|^\*."# {
+		at: ["names", i]
+		key:     true
+		message: "no registry's host is `\(name)`, so containerd never uses this table"
+		help:    "name the host and its port alone, such as `\"registry.example.com:5000\"`, with no scheme, path or pattern"
+	}]
+}
+
+rules: "containerd-registry-auth-invalid": {
+	scope:    "containerd"
+	severity: "warning"
+	summary:  "A registry's `auth` must be `USER:PASSWORD` in base64."
+	upstream: "https://github.com/containerd/containerd/blob/v1.7.28/pkg/cri/server/image_pull.go"
+	needs: places: "badAuths"
+	hits: [for i, _ in got.places {
+		at: ["places", i]
+		message: "this `auth` is not `USER:PASSWORD` in base64, so each pull that needs it would fail"
+		help:    "write what `printf USER:PASSWORD | base64 -w0` prints, or set `username` and `password`"
+	}]
+}
+
+rules: "containerd-host-is-no-registry": {
+	scope:    "containerd"
+	severity: "warning"
+	summary:  "Docker Hub's registry is registry-1.docker.io. containerd knows that only where a hosts.toml names no `server`."
+	upstream: "https://github.com/containerd/containerd/blob/v2.3.4/core/remotes/docker/config/hosts.go"
+	needs: hosts: "hosts"
+	hits: [for i, h in got.hosts if list.Contains(["docker.io", "hub.docker.com"], *h.url.host | "") {
+		at: ["hosts", i, "url", "at"]
+		message: "`\(h.url.host)` serves no images, so a pull that falls back to this `server` or host would fail"
+		help:    "write `https://registry-1.docker.io`"
+	}]
 }

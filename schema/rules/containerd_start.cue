@@ -105,6 +105,26 @@ rules: "containerd-streaming": {
 	]
 }
 
+rules: "containerd-address-invalid": {
+	scope:    "containerd"
+	severity: "error"
+	summary:  "containerd listens on a socket's plain path, and serves metrics and TCP on a `HOST:PORT`."
+	upstream: "https://github.com/containerd/containerd/blob/v2.1.9/cmd/containerd/command/main.go"
+	each: {
+		socket:  "address | written"
+		metrics: "metricsAddress | nonEmpty"
+		tcp:     "tcpAddress | nonEmpty"
+	}
+	hits: [for name, address in got.each for hit in [
+		if name == "socket" && address =~ "^(unix|npipe|tcp)://" {
+			{why: "containerd takes `\(address)` for a relative path, so the kubelet would not find its socket", help: "write the path alone, such as `/run/containerd/containerd.sock`"}
+		},
+		if name != "socket" && address !~ #"^(\[[^\]]*\]|[^:/]*):[\w-]*$"# {
+			{why: "containerd cannot listen on `\(address)`, and would exit at start", help: "write a host and a port, such as `127.0.0.1:1338`"}
+		},
+	] {at: ["each", name], message: hit.why, help: hit.help}]
+}
+
 rules: "containerd-proxy-plugin": {
 	scope:    "containerd"
 	severity: "error"
@@ -122,10 +142,10 @@ rules: "containerd-proxy-plugin": {
 rules: "containerd-snapshotter": {
 	scope:    "containerd"
 	severity: "error"
-	summary:  "The CRI plugin's snapshotter must be built in and enabled, or a proxy plugin."
+	summary:  "The CRI plugin's snapshotter must be built in and enabled, or a proxy plugin. For one runtime's, it is a warning."
 	upstream: "https://github.com/containerd/containerd/blob/v2.3.4/plugins/cri/images/plugin.go"
 	needs: {name: "snapshotter", builtIn: "snapshotters", complete: "complete", fromSpec: "fromSpec"}
-	wants: {proxies: "server.proxy_plugins | keys", plugins: "pluginNames", pool: "thinPool | nonEmpty"}
+	wants: {proxies: "server.proxy_plugins | keys", plugins: "pluginNames", pool: "thinPool | nonEmpty", runtimes: "runtimes"}
 	_known: list.Concat([got.builtIn, [if got.proxies != _|_ for name, _ in got.proxies {name}]])
 	hits: [
 		if got.name != "" && !list.Contains(_known, got.name) {
@@ -143,6 +163,13 @@ rules: "containerd-snapshotter": {
 			message: "`disabled_plugins` has the snapshotter in use, `\(got.name)`; \(_noCRI)"
 			help:    "remove it from the list, or choose another `snapshotter`"
 			if !got.complete {severity: "warning"}
+		},
+		for name, r in *got.runtimes | {} if (*r.snapshotter | "") != "" if !list.Contains(_known, r.snapshotter) {
+			at: ["runtimes", name, "snapshotter"]
+			severity: "warning"
+			message:  "containerd has no snapshotter `\(r.snapshotter)`, so no pod of the runtime `\(name)` would start"
+			help:     "use one of `\(strings.Join(_known, "`, `"))`, or declare it under `proxy_plugins`"
+			suggest: {word: r.snapshotter, among: _known}
 		},
 		if got.name == "devmapper" && got.complete if got.pool == _|_ {
 			at:      "name"
@@ -217,6 +244,7 @@ rules: "containerd-runtime-setting": {
 		systemd_cgroup: "runtime.systemd_cgroup"
 		no_pivot:       "runtime.containerd.no_pivot"
 		old:            "runtime.containerd.untrusted_workload_runtime.runtime_type | nonEmpty"
+		proxies:        "server.proxy_plugins | keys"
 		new:            "runtime.containerd.runtimes.untrusted | present"
 	}
 	_first: "io.containerd.runtime.v1.linux"
@@ -245,6 +273,13 @@ rules: "containerd-runtime-setting": {
 			at: ["runtimes", name, "io_type"]
 			message: "`io_type` cannot be `\(r.io_type)`; \(_noCRI)"
 			help:    "use `fifo` or `streaming`"
+		},
+		for name, r in got.runtimes for key in ["sandboxer", "sandbox_mode"] if !list.Contains(["", "podsandbox", "shim"], *r[key] | "")
+		if !list.Contains([for proxy, _ in *got.proxies | {} {proxy}], r[key]) {
+			at: ["runtimes", name, key]
+			message: "containerd has no `\(key)` `\(r[key])`, so no pod of the runtime `\(name)` would start"
+			help:    "use `podsandbox` or `shim`, or declare it under `proxy_plugins`"
+			if name != got.default || !got.complete || key == "sandbox_mode" {severity: "warning"}
 		},
 		if got.old != _|_ if got.new != _|_ {
 			at:      "old"

@@ -14,7 +14,7 @@ rules: "jwt-issuer-refused": {
 	summary:  "The fields of a JWT issuer contradict each other, or the issuer of service account tokens."
 	upstream: "https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/apis/apiserver/validation/validation.go"
 	needs: {issuer: "issuer"}
-	wants: {own: "reader.flags.service-account-issuer"}
+	wants: {own: "reader.flags.service-account-issuer", known: "reader.stock", egress: "reader.flags.egress-selector-config-file"}
 	hits: [for hit in [
 		if len(got.issuer.audiences) > 1 && got.issuer.audienceMatchPolicy == _|_ {
 			{field: "audiences", why: "several `audiences` need an `audienceMatchPolicy`", help: "add `audienceMatchPolicy: MatchAny`, from 1.30"}
@@ -24,6 +24,9 @@ rules: "jwt-issuer-refused": {
 		},
 		if (*got.own | "") == got.issuer.url {
 			{field: "url", why: "`url` is the API server's own `service-account-issuer`", help: "remove this authenticator: service account tokens need none"}
+		},
+		if got.issuer.egressSelectorType != _|_ && got.known != _|_ && got.egress == _|_ {
+			{field: "egressSelectorType", why: "`egressSelectorType` needs the flag `egress-selector-config-file`", help: "remove it, or configure the egress selection"}
 		},
 	] {
 		at: ["issuer", hit.field]
@@ -91,11 +94,17 @@ rules: "anonymous-paths-break-probes": {
 rules: "authorizer-refused": {
 	scope:    "side"
 	severity: "error"
-	summary:  "An authorizer's `webhook` does not fit its `type`."
+	summary:  "An authorizer's `name` or `webhook` does not fit its `type`."
 	upstream: "https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/apis/apiserver/validation/validation.go"
 	needs: {type: "authorizer.type"}
-	wants: {webhook: "authorizer.webhook | present", connection: "authorizer.webhook.connectionInfo.type", file: "authorizer.webhook.connectionInfo.kubeConfigFile"}
+	wants: {
+		webhook: "authorizer.webhook | present", connection: "authorizer.webhook.connectionInfo.type", file: "authorizer.webhook.connectionInfo.kubeConfigFile"
+		name:    "authorizer.name", known:                   "reader.stock", policy:                         "reader.flags.authorization-policy-file"
+	}
+	let own = strings.ToLower(got.type)
 	hits: [for hit in [
+		if got.type != "Webhook" && (*got.name | own) != own {{at: "name", why: "the `name` of the `\(got.type)` authorizer must be `\(own)`", help: "write `\(own)`"}},
+		if got.type == "ABAC" && got.known != _|_ && got.policy == _|_ {{at: "type", why: "`ABAC` needs the flag `authorization-policy-file`", help: "add that flag, or remove this authorizer"}},
 		if got.type == "Webhook" && got.webhook == _|_ {{at: "type", why: "an authorizer of the type `Webhook` needs `webhook`", help: "add it, with `timeout`, `failurePolicy`, `subjectAccessReviewVersion` and `connectionInfo`"}},
 		if got.type != "Webhook" && got.webhook != _|_ {{at: "webhook", why: "only an authorizer of the type `Webhook` takes `webhook`", help: "remove it, or change `type`"}},
 		if (*got.connection | "") == "KubeConfigFile" && got.file == _|_ {{at: "connection", why: "`KubeConfigFile` needs `kubeConfigFile`", help: "add the file's absolute path"}},
@@ -204,6 +213,9 @@ rules: "egress-selection-refused": {
 		if c.proxyProtocol == "Direct" && c.transport != _|_ {{field: "connection", why: "`Direct` takes no `transport`", help: "remove it"}},
 		if c.proxyProtocol != "Direct" && c.transport == _|_ {{field: "connection", why: "`\(c.proxyProtocol)` needs a `transport`", help: "add `transport.uds.udsName`"}},
 		if c.proxyProtocol == "GRPC" && c.transport.tcp != _|_ {{field: "connection", why: "`GRPC` works only over `uds`", help: "use a socket, or `HTTPConnect`"}},
+		if c.transport.tcp != _|_ if (c.transport.tcp.url =~ "^https:") != (c.transport.tcp.tlsConfig != _|_) {
+			{field: "connection", why: "a `url` with `https://` needs `tlsConfig`, and one with `http://` takes none", help: "make the two agree"}
+		},
 	] {
 		at: ["all", i, hit.field]
 		message: "\(hit.why); \(exits)"

@@ -164,6 +164,38 @@ rules: "encryption-identity-first": {
 	}]
 }
 
+rules: "encryption-key-name-repeated": {
+	scope:    "side"
+	severity: "warning"
+	summary:  "Two keys of one provider type have the same name. The API server starts, but `aescbc` may then decrypt with the wrong one."
+	upstream: "https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/storage/value/transformer.go"
+	needs: {entries: "encryption.resources"}
+	hits: [for i, entry in got.entries
+		let all = [for j, provider in entry.providers for type, settings in provider for k, key in *settings.keys | [] {
+			id: "\(type) \(key.name)", name: key.name, of: type, path: ["entries", i, "providers", j, type, "keys", k, "name"]
+		}]
+		for n, key in all for first in list.Take([for earlier in list.Take(all, n) if earlier.id == key.id {earlier}], 1) {
+			at:      key.path
+			message: "two `\(key.of)` keys have the `name` `\(key.name)`, by which stored data names its key; each read tries both in turn"
+			help:    "give a new key a name of its own, and keep the old one's: `aescbc` cannot always tell that a key is the wrong one"
+			related: [{at: first.path, message: "the first"}]
+		}]
+}
+
+rules: "encryption-resource-repeated": {
+	scope:    "side"
+	severity: "warning"
+	summary:  "Only the first entry that names a resource encrypts it; the providers of a later one can only read."
+	upstream: "https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/server/options/encryptionconfig/config.go"
+	needs: {entries: "encryption.resources"}
+	hits: [for i, entry in got.entries for j, name in entry.resources if name !~ #"^\*"#
+		if len([for earlier in list.Take(got.entries, i) if list.Contains(earlier.resources, name) {name}]) > 0 {
+			at: ["entries", i, "resources", j]
+			message: "an earlier entry also names `\(name)`, so nothing is written with these `providers`"
+			help:    "list all of a resource's providers in one entry, with the one that should write first"
+		}]
+}
+
 rules: "kms-v1-disabled": {
 	scope:    "side"
 	severity: "error"

@@ -32,7 +32,7 @@ func absent(value *tree.Node) bool { return !given(value) && !value.Is(tree.Unkn
 // checkCompany checks which of a struct's fields are set together.
 func (w *walker) checkCompany(t *shape.Type, value *tree.Node) {
 	conflict := func(name, other string) diag.Diagnostic {
-		return diag.Errorf("side-fields-conflict", "`%s` and `%s` cannot both be set; %s", name, other, w.exits()).
+		return diag.Errorf("side-fields-conflict", "`%s` and `%s` cannot both be set; %s", name, other, w.outcome).
 			AtKey(value.Get(name)).Relate(value.Get(other).Origin, "the other field")
 	}
 	var choices, chosen []string
@@ -48,7 +48,7 @@ func (w *walker) checkCompany(t *shape.Type, value *tree.Node) {
 		}
 		for _, other := range arguments(field, "needs") {
 			if absent(value.Get(other)) {
-				w.found.Add(diag.Errorf("missing-field", "`%s` needs `%s` beside it; %s", field.Name, other, w.exits()).
+				w.found.Add(diag.Errorf("missing-field", "`%s` needs `%s` beside it; %s", field.Name, other, w.outcome).
 					AtKey(value.Get(field.Name)).Helpf("add `%s: %s`", other, example(t.Field(other))))
 			}
 		}
@@ -63,7 +63,7 @@ func (w *walker) checkCompany(t *shape.Type, value *tree.Node) {
 		w.found.Add(conflict(chosen[1], chosen[0]).
 			Helpf("keep one; in a list, give each an entry of its own with `- `"))
 	case len(choices) > 0 && !slices.ContainsFunc(choices, func(name string) bool { return !absent(value.Get(name)) }):
-		w.found.Add(diag.Errorf("missing-field", "one of %s is required; %s", quoted(choices), w.exits()).
+		w.found.Add(diag.Errorf("missing-field", "one of %s is required; %s", quoted(choices), w.outcome).
 			At(value).Helpf("add one, and give it a value: write `{}` for one that has no settings"))
 	}
 }
@@ -74,19 +74,17 @@ func (w *walker) checkValue(field *shape.Field, value *tree.Node) *tree.Node {
 	most, limited := strconv.Atoi(field.Attributes["most"])
 	switch {
 	case field.Required && value.Is(tree.List) && value.Len() == 0:
-		w.found.Add(diag.Errorf("missing-field", "`%s` has no entries; %s", field.Name, w.exits()).
+		w.found.Add(diag.Errorf("missing-field", "`%s` has no entries; %s", field.Name, w.outcome).
 			At(value).Helpf("give it at least one, as in `%s: %s`", field.Name, example(field)))
 	case limited == nil && value.Len() > most:
-		w.found.Add(diag.Errorf("invalid-value", "`%s` has more than %d entries; %s", field.Name, most, w.exits()).
+		w.found.Add(diag.Errorf("invalid-value", "`%s` has more than %d entries; %s", field.Name, most, w.outcome).
 			At(value).Helpf("merge or remove some"))
 	case field.Has("between") && value.IsScalar():
 		w.checkDuration(field, value)
 	case field.Has("cel") && value.IsScalar():
 		w.checkExpression(value, arguments(field, "cel"))
-	case field.Has("form"):
-		for _, entry := range entriesOf(value) {
-			w.checkForm(field, entry)
-		}
+	case field.Has("form") || field.Has("keys"):
+		w.checkForms(field, value)
 	}
 	refused := w.found[before:].HasErrors()
 	if field.Has("unique") {
@@ -114,7 +112,7 @@ func (w *walker) checkDuration(field *shape.Field, value *tree.Node) {
 	if len(bounds) > 1 {
 		help += ", and at most `" + bounds[1] + "`"
 	}
-	w.found.Add(diag.Errorf("invalid-value", "`%s` cannot be `%s`; %s", field.Name, value.Text, w.exits()).
+	w.found.Add(diag.Errorf("invalid-value", "`%s` cannot be `%s`; %s", field.Name, value.Text, w.outcome).
 		At(value).Helpf("write a duration %s", help))
 }
 
@@ -138,7 +136,7 @@ func (w *walker) checkUnique(field *shape.Field, list *tree.Node) {
 				seen[identity] = at
 			default:
 				w.found.Add(diag.Errorf("side-entry-repeated", "`%s` has %s twice; %s", field.Name, identity,
-					w.exits()).
+					w.outcome).
 					At(at).Relate(seen[identity].Origin, "the first").Helpf("remove one, or merge the two entries"))
 			}
 		}
@@ -151,10 +149,10 @@ func (w *walker) checkKey(field *shape.Field, value *tree.Node) *tree.Node {
 	key, err := base64.StdEncoding.DecodeString(value.Text)
 	switch sizes := arguments(field, "key"); {
 	case err != nil || !value.Is(tree.String):
-		w.found.Add(diag.Errorf(rule, "this `secret` is not text in base64; %s", w.exits()).At(value).Helpf(help))
+		w.found.Add(diag.Errorf(rule, "this `secret` is not text in base64; %s", w.outcome).At(value).Helpf(help))
 	case !slices.Contains(sizes, strconv.Itoa(len(key))):
 		w.found.Add(diag.Errorf(rule, "this `secret` has %d bytes once it is decoded, but a key has %s; %s",
-			len(key), strings.Join(sizes, " or "), w.exits()).At(value).Helpf(help))
+			len(key), strings.Join(sizes, " or "), w.outcome).At(value).Helpf(help))
 	}
 	return tree.NewBool(true, value.Origin)
 }

@@ -64,7 +64,7 @@ var binders = []string{
 // wanted holds the variable, and `bool` for a condition.
 func (w *walker) checkExpression(value *tree.Node, wanted []string) {
 	refuse := func(fault string) diag.Diagnostic {
-		return diag.Errorf(ruleExpression, "this CEL `expression` %s; %s", fault, w.exits()).At(value)
+		return diag.Errorf(ruleExpression, "this CEL `expression` %s; %s", fault, w.outcome).At(value)
 	}
 	expression, fault := parseCEL(value.Text)
 	if fault != "" {
@@ -141,7 +141,7 @@ func (w *walker) checkEmailClaims(authentication *tree.Node) {
 		}
 		if places.Find(verifies) == nil {
 			w.found.Add(diag.Errorf(ruleExpression,
-				"`username` is made of `claims.email`, but nothing looks at `claims.email_verified`; %s", w.exits()).
+				"`username` is made of `claims.email`, but nothing looks at `claims.email_verified`; %s", w.outcome).
 				At(username).
 				Helpf("add to `claimValidationRules` the expression `claims.?email_verified.orValue(true) == true`"))
 		}

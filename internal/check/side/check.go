@@ -39,7 +39,10 @@ func Check(kind Kind, document *tree.Node, options Options) (diag.List, []Opened
 			kind = plugin
 		}
 	}
-	w := &walker{Options: options, kind: kind, apiVersion: document.Get("apiVersion")}
+	w := &walker{
+		Options: options, kind: kind, outcome: kind.Program() + " would exit at start",
+		apiVersion: document.Get("apiVersion"),
+	}
 	if other := Identify(document); other != "" && other != kind {
 		return diag.List{diag.Errorf("document-kind-unknown",
 			"this document's kind is %s, but %s takes it for %s, and exits",
@@ -68,13 +71,13 @@ func admissionPlugins(minor int) *tree.Node {
 // walker goes through a document beside its type, and applies the type's attributes.
 type walker struct {
 	Options
-	kind       Kind
+	kind Kind
+	// outcome says what a refusal leads to.
+	outcome    string
 	apiVersion *tree.Node
 	found      diag.List
 	opened     []Opened
 }
-
-func (w *walker) exits() string { return w.kind.Program() + " would exit at start" }
 
 func (w *walker) runRules(view *tree.Node, anchor *tree.Origin) {
 	view = view.With("reader", w.Reader).With("apiVersion", w.apiVersion)
@@ -89,7 +92,7 @@ func (w *walker) typed(t *shape.Type, value *tree.Node) *tree.Node {
 	known, limited := w.kind.row().Get("knownUntil").Int()
 	for _, finding := range found {
 		stray := finding.Rule == "unknown-field" || finding.Rule == "field-too-new"
-		tolerated := w.Version.Table() <= int(lenient) && !w.FromSpec
+		tolerated := w.Version.Table() <= int(lenient) && !w.FromSpec && !displacesRequired(t, value, finding)
 		mayBeNew := finding.Replacement == "" && (w.Version.Newer() || limited && w.Version.Table() > int(known))
 		if stray && (tolerated || mayBeNew) {
 			finding.Severity = diag.Warning
@@ -97,6 +100,26 @@ func (w *walker) typed(t *shape.Type, value *tree.Node) *tree.Node {
 		w.found.Add(finding)
 	}
 	return checked
+}
+
+// displacesRequired reports whether an unknown field is a slip for one that its struct cannot do without.
+// A program that passes over the first still misses the second.
+func displacesRequired(t *shape.Type, value *tree.Node, unknown diag.Diagnostic) bool {
+	if t.Kind == shape.List {
+		return slices.ContainsFunc(value.List(), func(item *tree.Node) bool {
+			return displacesRequired(t.Elem, item, unknown)
+		})
+	}
+	meant := t.Field(unknown.Replacement)
+	for key, entry := range value.All() {
+		switch field := t.Field(key); {
+		case field != nil && displacesRequired(field.Type, entry, unknown):
+			return true
+		case field == nil && meant != nil && entry.From() != nil && entry.Origin.Path == unknown.Path:
+			return (meant.Required || meant.Has("oneOf")) && value.Get(meant.Name) == nil
+		}
+	}
+	return false
 }
 
 // withoutBlanks drops the empty texts that Go cannot tell from an omitted field.

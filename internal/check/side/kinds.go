@@ -123,24 +123,24 @@ func (w *walker) checkHeader(document *tree.Node) {
 	switch {
 	case api.Str() == "" || kind.Str() == "":
 		w.found.Add(diag.Errorf("document-header-missing",
-			"this %s needs both `apiVersion` and `kind`; %s", bestKind, w.exits()).
+			"this %s needs both `apiVersion` and `kind`; %s", bestKind, w.outcome).
 			At(document).Helpf("start it with `apiVersion: %s` and `kind: %s`", bestAPI, bestKind))
 	case served < 0:
 		w.found.Add(diag.Errorf("api-version-not-served", "%s reads no %s before Kubernetes 1.%d",
 			w.kind.Program(), bestKind, spanOf(headers[len(headers)-1]).Since).
 			At(api).Helpf("use the program's flags instead, or upgrade"))
 	case written < 0:
-		w.found.Add(diag.Errorf("api-version-unknown", "`%s` has no %s; %s", api.Text, bestKind, w.exits()).
+		w.found.Add(diag.Errorf("api-version-unknown", "`%s` has no %s; %s", api.Text, bestKind, w.outcome).
 			At(api).Helpf("write `%s`", bestAPI).Replace(bestAPI))
 	case spanOf(headers[written]).Since > minor:
 		w.found.Add(diag.Errorf("api-version-not-served", "%s is in `%s` only from Kubernetes 1.%d; %s",
-			bestKind, api.Text, spanOf(headers[written]).Since, w.exits()).
+			bestKind, api.Text, spanOf(headers[written]).Since, w.outcome).
 			At(api).Helpf("write `%s`", bestAPI).Replace(bestAPI))
 	case !spanOf(headers[written]).Has(minor):
 		w.found.Add(diag.Errorf("api-version-not-served", "`%s` was removed in Kubernetes 1.%d; %s",
-			api.Text, spanOf(headers[written]).Until+1, w.exits()).At(api).Helpf("write `%s`", bestAPI))
+			api.Text, spanOf(headers[written]).Until+1, w.outcome).At(api).Helpf("write `%s`", bestAPI))
 	case kind.Text != bestKind:
 		w.found.Add(diag.Errorf("document-kind-unknown", "`kind` is `%s`, but must be `%s` here; %s",
-			kind.Text, bestKind, w.exits()).At(kind).Helpf("write `%s`", bestKind).Replace(bestKind))
+			kind.Text, bestKind, w.outcome).At(kind).Helpf("write `%s`", bestKind).Replace(bestKind))
 	}
 }

@@ -155,6 +155,8 @@ func effectiveFacts(config *containerd.Config) []tree.Field {
 		tree.F("server", config.Effective.Without("plugins")),
 		tree.F("runtime", plugin("$runtime")), tree.F("images", plugin("$images")), tree.F("streaming", plugin("$cri")),
 		tree.F("address", config.Get("grpc.address")),
+		tree.F("metricsAddress", config.Get("metrics.address")), tree.F("tcpAddress", config.Get("grpc.tcp_address")),
+		tree.F("inlineRegistries", inlineRegistries(config)), tree.F("badAuths", badAuths(config)),
 		tree.F("sandboxImage", config.Get("$cri.sandbox_image")),
 		tree.F("snapshotter", config.Get("$cri.containerd.snapshotter")),
 		tree.F("snapshotters", tree.NewStrings(nil, snapshotters...)),

@@ -1,8 +1,11 @@
 package view
 
 import (
+	"bytes"
+	"encoding/base64"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -23,11 +26,18 @@ func hostFacts(config *containerd.Config) *tree.Node {
 	return listOf(facts)
 }
 
+var keyFile = regexp.MustCompile(`(\.key|[-_./]key\.pem)$`)
+
 func hostFact(address, host *tree.Node) *tree.Node {
 	fact := tree.NewMap(nil, tree.F("capabilities", tree.NewList(nil, knownItems(host.Get("capabilities"))...)))
 	if timeout := host.Get("dial_timeout"); timeout.Str() != "" {
 		if _, err := time.ParseDuration(timeout.Text); err != nil {
 			fact = fact.With("badTimeout", timeout)
+		}
+	}
+	for _, entry := range host.Get("client").List() {
+		if keyFile.MatchString(entry.Str()) {
+			fact = fact.With("loneKey", entry)
 		}
 	}
 	override := host.Get("override_path")
@@ -44,7 +54,8 @@ func hostFact(address, host *tree.Node) *tree.Node {
 	facts := tree.NewMap(nil, tree.F("at", placeOnly(address)), tree.F("valid", tree.NewBool(valid, nil)),
 		tree.F("override", tree.NewBool(override.True(), override.From())))
 	if valid {
-		facts = facts.With("path", text(strings.TrimSuffix(path.Clean("/"+parsed.Path), "/")))
+		facts = facts.With("path", text(strings.TrimSuffix(path.Clean("/"+parsed.Path), "/"))).
+			With("host", text(parsed.Host))
 	}
 	return fact.With("url", facts)
 }
@@ -67,4 +78,33 @@ func withoutHostTable(config *containerd.Config) *tree.Node {
 		}
 	}
 	return listOf(files)
+}
+
+// inlineRegistries lists the names in config.toml's own tables of registries, each at its place.
+func inlineRegistries(config *containerd.Config) *tree.Node {
+	var names []*tree.Node
+	for _, table := range []string{"mirrors", "configs"} {
+		for name, registry := range config.Get("$cri.registry." + table).All() {
+			if !load.HasHole(name) {
+				names = append(names, tree.NewString(name, registry.Origin))
+			}
+		}
+	}
+	return listOf(names)
+}
+
+// badAuths lists the place of each `auth` that is no USER:PASSWORD in base64. A user or a token beside it wins.
+func badAuths(config *containerd.Config) *tree.Node {
+	var places []*tree.Node
+	for _, registry := range config.Get("$cri.registry.configs").All() {
+		table := registry.Get("auth")
+		auth, isSet := table.Get("auth"), func(key string) bool { return table.Get(key).Str() != "" }
+		if !isSet("auth") || isSet("username") || isSet("identitytoken") || table.HasUnknown() {
+			continue
+		}
+		if plain, err := base64.StdEncoding.DecodeString(auth.Text); err != nil || !bytes.Contains(plain, []byte(":")) {
+			places = append(places, placeOnly(auth))
+		}
+	}
+	return listOf(places)
 }

@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodecfg/nodecfg/internal/check/side"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -31,6 +32,7 @@ func staticPodFiles(c *replay.Cluster, node *replay.Node) (*tree.Node, diag.List
 			var faults diag.List
 			pod, faults = wholePodType().Check(pod, shape.Options{Dialect: load.Kubernetes, Version: c.Version})
 			found.Add(faults...)
+			found.Add(side.CheckStaticPod(pod, c.Version)...)
 		}
 		// A pod with a wrong type is reported, and would switch the rules off for the other pods too.
 		if !pod.HasUnknown() {

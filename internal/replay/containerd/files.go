@@ -225,14 +225,14 @@ func (f *Files) Run(release Release, os kube.OS) (*Config, diag.List) {
 	var tables []*tree.Node
 	var found diag.List
 	for _, config := range f.configs {
-		if found.Add(release.checkSaved(config)...); !f.broken {
+		if found.Add(release.checkSaved(config, os)...); !f.broken {
 			tables = append(tables, config.table)
 		}
 	}
 	c := Run(release, os, tables...)
 	c.Partial, c.HasCerts = f.partial, f.certs
 	for _, hosts := range f.hosts {
-		found.Add(release.checkSaved(hosts)...)
+		found.Add(release.checkSaved(hosts, os)...)
 		c.AddHosts(path.Base(path.Dir(filepath.ToSlash(hosts.Path))), hosts.table)
 	}
 	return c, found

@@ -9,6 +9,7 @@ import (
 	oldtoml "github.com/pelletier/go-toml"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
@@ -18,8 +19,11 @@ var (
 	oldPlace   = regexp.MustCompile(`(?s)^\((\d+), (\d+)\): (.*)`)
 )
 
+// readsTOML11 is the first minor whose own builds have a parser for TOML 1.1.
+const readsTOML11 = 204
+
 // checkSaved reports a file that nodecfg can read, but the release cannot.
-func (r Release) checkSaved(f file) diag.List {
+func (r Release) checkSaved(f file, os kube.OS) diag.List {
 	refuse := func(message, help string) diag.List {
 		return diag.List{diag.Errorf("file-encoding", "%s", message).InFile(f.Name).Helpf("%s", help)}
 	}
@@ -32,8 +36,19 @@ func (r Release) checkSaved(f file) diag.List {
 			"save it as UTF-8 without one")
 	case r.Minor >= version3 && bareReturn.Match(f.Data):
 		return refuse("containerd 2 cannot read lines that end in a bare carriage return", "save it with LF line ends")
-	case r.Minor >= version3:
+	case r.Minor >= readsTOML11:
 		return nil
+	case r.Minor >= version3:
+		what, at := load.NewerTOML(f.Name, f.Data)
+		if what == "" {
+			return nil
+		}
+		finding := diag.Errorf("syntax", "%s is TOML 1.1, which containerd's own builds read only from 2.4", what).
+			AtOrigin(at).Helpf("write it as in TOML 1.0: an inline table on one line, and a path in single quotes")
+		if os != kube.Windows { // Debian builds 2.1 with a later parser
+			finding.Severity = diag.Warning
+		}
+		return diag.List{finding}
 	}
 	problem, at := ParseAsOld(string(load.Text(f.Data)))
 	if problem == "" {

@@ -25,6 +25,10 @@ func parseEnvironment(line setting) (variables []setting, found diag.List) {
 		key, value, assigns := resolved.cut('=')
 		switch {
 		case len(found) > maxFindings || load.HasHole(key.String()):
+		case w.strayBackslash:
+			found.Add(ignored(line.value, "a backslash of this `Environment` starts no escape, "+
+				"so systemd ignores the line from that word on").AtOrigin(w.origin("")).Helpf("write `\\\\`"))
+			return variables, found
 		case bad != nil:
 			found.Add(diag.Errorf(ruleIgnored, "systemd takes this `%%` for a specifier that it does not know, "+
 				"and ignores the assignment in `Environment`").AtOrigin(bad.origin("")).Helpf("write `%%%%`"))

@@ -20,7 +20,7 @@ func (r *replayer) expand(words []word) {
 			expanded, _ = r.variables[name].value.words(false)
 			r.Open = r.Open || load.HasHole(name)
 		} else {
-			expanded = []word{{r.substitute(w.text), w.at}}
+			expanded = []word{{text: r.substitute(w.text), at: w.at}}
 		}
 		for i, argument := range expanded {
 			if length += len(argument.text); length > maxLength || len(r.Arguments) == maxWords {

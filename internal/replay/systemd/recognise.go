@@ -63,7 +63,8 @@ func Recognise(document source.Document) (format Format, program string) {
 		alone := variable != nil && variable[1] == nil && slices.Contains(kubeadmVariables(), string(variable[2])) &&
 			bytes.HasSuffix(bytes.TrimSpace(data), first)
 		bareFlags := base == Kubelet && bytes.HasPrefix(first, []byte("--"))
-		if variable != nil && named && ofKubelet.Match(data) || alone || bareFlags {
+		forKubelet := named && ofKubelet.Match(data) || base == Kubelet && holdsFlag.Match(data)
+		if variable != nil && forKubelet || alone || bareFlags {
 			return EnvironmentFile, Kubelet
 		}
 		return "", ""

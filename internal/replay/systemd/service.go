@@ -93,14 +93,12 @@ func (r *replayer) readUnits() {
 		for _, s := range settings {
 			switch key, empty := s.key.String(), len(s.value) == 0; {
 			case key == "ExecStart" && empty:
-				if cleared && len(r.starts) == 1 && holdsFlag.MatchString(r.starts[0].value.String()) {
-					r.Faults.Add(diag.Warningf("unit-start-invalid", "a later drop-in replaces this `ExecStart`").
-						AtOrigin(r.starts[0].origin()).Relate(s.origin(), "it is cleared here").
-						Helpf("drop-ins apply in the order of their names: rename the one that should count"))
-				}
+				r.reportReplaced(s, unit, cleared)
 				r.starts, cleared = nil, true
 				r.Start = tree.NewString("", s.origin())
 			case key == "ExecStart":
+				_, fault := parseStart(s)
+				r.Faults.Add(fault...)
 				r.starts = append(r.starts, s)
 			case key == "Environment" && empty:
 				clear(r.variables)
@@ -131,6 +129,20 @@ func (r *replayer) readUnits() {
 	case len(r.starts) == 0 && cleared && !r.Open:
 		r.Faults.Add(diag.Errorf(rule, "this clears `ExecStart`, and no other follows, so systemd refuses the service").
 			At(r.Start).Helpf("add the new command in a second `ExecStart` line"))
+	}
+}
+
+// reportReplaced reports the flags that are lost as a drop-in clears ExecStart. To replace the unit's own is what a
+// drop-in is for, but kubeadm's comes with a package, and may be left from an earlier install.
+func (r *replayer) reportReplaced(clearing setting, dropIn source.Document, byEarlierDropIn bool) {
+	help := "drop-ins apply in the order of their names: rename the one that should count"
+	if !byEarlierDropIn {
+		help = "remove kubeadm's drop-in, or move these flags to `KUBELET_EXTRA_ARGS`"
+	}
+	if len(r.starts) == 1 && holdsFlag.MatchString(r.starts[0].value.String()) &&
+		(byEarlierDropIn || filepath.Base(dropIn.Path) == "10-kubeadm.conf") {
+		r.Faults.Add(diag.Warningf("unit-start-invalid", "a later drop-in replaces this `ExecStart`").
+			AtOrigin(r.starts[0].origin()).Relate(clearing.origin(), "it is cleared here").Helpf("%s", help))
 	}
 }
 
@@ -170,26 +182,33 @@ func (r *replayer) command() []word {
 	}
 	start := r.starts[len(r.starts)-1]
 	r.Start = tree.NewString("", start.origin())
+	words, fault := parseStart(start)
+	if fault != nil {
+		return []word{{}}
+	}
+	program := words[0].String()
+	r.Program = path.Base(strings.TrimLeft(program, "-@+!:"))
+	if load.HasHole(r.Program) || strings.HasPrefix(program, "@") { // after @, the next word is no argument
+		r.Program = ""
+	}
+	return words
+}
+
+// parseStart splits an ExecStart. One that does not parse is fatal in a unit, even if a drop-in replaces it.
+func parseStart(start setting) ([]word, diag.List) {
 	resolved, bad := start.value.resolved()
 	words, closed := resolved.words(true)
-	refuse := func(at text, why, help string) {
-		r.Faults.Add(diag.Errorf("unit-start-invalid", "%s, so systemd refuses the service", why).
-			AtOrigin(at.origin("ExecStart")).Helpf("%s", help))
+	refuse := func(at text, why, help string) diag.List {
+		return diag.List{diag.Errorf("unit-start-invalid", "%s, so systemd would not run this command", why).
+			AtOrigin(at.origin("ExecStart")).Helpf("%s", help)}
 	}
 	switch {
 	case bad != nil:
-		refuse(bad, "this `%` in `ExecStart` starts no specifier that systemd knows", "write `%%`")
+		return nil, refuse(bad, "this `%` in `ExecStart` starts no specifier that systemd knows", "write `%%`")
 	case !closed:
-		refuse(start.key, "a quote of `ExecStart` is not closed", "close it")
-	default:
-		program := words[0].String()
-		r.Program = path.Base(strings.TrimLeft(program, "-@+!:"))
-		if load.HasHole(r.Program) || strings.HasPrefix(program, "@") { // after @, the next word is no argument
-			r.Program = ""
-		}
-		return words
+		return nil, refuse(start.key, "a quote of `ExecStart` is not closed", "close it")
 	}
-	return []word{{}}
+	return words, nil
 }
 
 // fit tells how likely a file is the one that an EnvironmentFile= names. 0 means that it is not.

@@ -5,6 +5,8 @@
 package systemd
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -106,11 +108,26 @@ func (t text) origin(path string) *tree.Origin {
 type word struct {
 	text
 	at char
+	// strayBackslash is set if a backslash of the word starts no escape, and so was kept.
+	strayBackslash bool
 }
 
-var escapes = map[rune]rune{'n': '\n', 't': '\t', 's': ' '}
+// unescape reads the escape of C that a text starts with, and returns how many characters it takes, or 0.
+func (t text) unescape() (r rune, length int) {
+	const longest = len(`\U00000000`)
+	written := t[:min(len(t), longest)].String()
+	if i := slices.Index([]string{`\s`, `\'`, `\"`}, written[:min(len(written), 2)]); i >= 0 {
+		return rune(` '"`[i]), 2
+	}
+	r, _, rest, err := strconv.UnquoteChar(written, 0)
+	if err != nil || r == 0 {
+		return 0, 0
+	}
+	return r, len(written) - len(rest)
+}
 
 // words splits at spaces, and removes quotes and backslashes. closed is false if a quote stays open.
+// A unit's own lines have the escapes of C; in a variable's value, a backslash only protects the next character.
 func (t text) words(cEscapes bool) (words []word, closed bool) {
 	var quote rune
 	inWord := false
@@ -123,6 +140,7 @@ func (t text) words(cEscapes bool) (words []word, closed bool) {
 		if !inWord {
 			inWord, words = true, append(words, word{at: c})
 		}
+		last := &words[len(words)-1]
 		switch {
 		case c.r == quote:
 			quote = 0
@@ -130,13 +148,19 @@ func (t text) words(cEscapes bool) (words []word, closed bool) {
 		case quote == 0 && (c.r == '"' || c.r == '\''):
 			quote = c.r
 			continue
-		case c.r == '\\' && i+1 < len(t):
-			i++
-			if c = t[i]; cEscapes && escapes[c.r] != 0 {
-				c.r = escapes[c.r]
+		case c.r != '\\':
+		case !cEscapes:
+			i = min(i+1, len(t)-1)
+			c = t[i]
+		default:
+			if r, length := t[i:].unescape(); length > 0 {
+				c.r, i = r, i+length-1
+			} else if last.strayBackslash = true; i+1 < len(t) {
+				i++
+				last.text, c = append(last.text, c), t[i]
 			}
 		}
-		words[len(words)-1].text = append(words[len(words)-1].text, c)
+		last.text = append(last.text, c)
 	}
 	return words, quote == 0
 }
