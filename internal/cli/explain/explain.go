@@ -10,7 +10,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/check/lost"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
-	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/editor/inforce"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
@@ -18,28 +18,14 @@ import (
 
 // Machine is the explanation of one machine. Its JSON form is a public contract.
 type Machine struct {
-	Cluster    string    `json:"cluster"`
-	Machine    string    `json:"machine"`
-	Pool       string    `json:"pool"`
-	OS         string    `json:"os"`
-	Kubernetes string    `json:"kubernetes"`
-	Settings   []Setting `json:"settings"`
+	Cluster    string            `json:"cluster"`
+	Machine    string            `json:"machine"`
+	Pool       string            `json:"pool"`
+	OS         string            `json:"os"`
+	Kubernetes string            `json:"kubernetes"`
+	Settings   []inforce.Setting `json:"settings"`
 	// LeftOut holds the inherited settings that the machine's OS lacks.
-	LeftOut []Setting `json:"leftOut"`
-}
-
-// Setting is one value that the machine runs.
-type Setting struct {
-	Field string `json:"field"`
-	Sourced
-	// Overrides lists the values that this one replaced, the latest first.
-	Overrides []Sourced `json:"overrides"`
-}
-
-// Sourced is a value with its origin: file:line, or a named default or derivation. A null value is "not set".
-type Sourced struct {
-	Value  *tree.Node `json:"value"`
-	Origin string     `json:"origin"`
+	LeftOut []inforce.Setting `json:"leftOut"`
 }
 
 // Explain explains a machine, such as nodes/cp1, pools/general or kind/general. field, if given, selects
@@ -52,19 +38,19 @@ func Explain(result *build.Result, id, field string) (*Machine, error) {
 	m := &Machine{
 		Cluster: built.Name, Machine: node.ID(), Pool: node.Subject.Pool,
 		OS: string(node.OS), Kubernetes: built.Version.String(),
-		Settings: []Setting{}, LeftOut: []Setting{},
+		Settings: []inforce.Setting{}, LeftOut: []inforce.Setting{},
 	}
 	machine := lost.Machines(built.Cluster)(node)
-	everything := settingsOf(replayed, node, machine, field)
+	everything := inforce.All(replayed, node, machine, field)
 	for _, setting := range everything {
 		// Without a field, the many kubelet fields that are simply empty would bury the rest.
-		worthShowing := field == setting.Field || !isBlank(setting.Value) || len(setting.Overrides) > 0
+		worthShowing := field == setting.Field || !inforce.IsBlank(setting.Value) || len(setting.Overrides) > 0
 		if matches(setting.Field, field) && worthShowing {
 			m.Settings = append(m.Settings, setting)
 		}
 	}
 	for path, value := range machine.Kubelet.LeftOut.Leaves() {
-		if setting := newSetting(strings.Join(path, "."), value); matches(setting.Field, field) {
+		if setting := inforce.NewSetting(strings.Join(path, "."), value); matches(setting.Field, field) {
 			m.LeftOut = append(m.LeftOut, setting)
 		}
 	}
@@ -78,14 +64,8 @@ func matches(name, field string) bool {
 	return field == "" || name == field || strings.HasPrefix(name, field+".")
 }
 
-// isBlank reports whether a value is an empty default.
-func isBlank(value *tree.Node) bool {
-	zero := value.IsScalar() && slices.Contains([]string{"", "0", "0s"}, value.Text)
-	return value.From().Written() == nil && (value.OrNil() == nil || zero)
-}
-
 // explainAbsent answers for a field that exists but has no value, and refuses any other.
-func (m *Machine) explainAbsent(field string, everything []Setting) error {
+func (m *Machine) explainAbsent(field string, everything []inforce.Setting) error {
 	names := []string{"address", "labels", "taints", "kubeletExtraArgs", "staticPods", "containerd"}
 	for section, definition := range map[string]string{"host": "#Host", "machine": "#Hardware"} {
 		names = append(names, section)
@@ -107,7 +87,8 @@ func (m *Machine) explainAbsent(field string, everything []Setting) error {
 		}
 	}
 	if slices.Contains(names, field) {
-		unset := Setting{Field: field, Sourced: Sourced{Origin: "nothing sets it"}, Overrides: []Sourced{}}
+		unset := inforce.Setting{Field: field, Overrides: []inforce.Sourced{}}
+		unset.Origin = "nothing sets it"
 		m.Settings = append(m.Settings, unset)
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nodecfg/nodecfg/internal/data/encode"
+	"github.com/nodecfg/nodecfg/internal/editor/inforce"
 )
 
 // widestColumn keeps one long value from pushing every origin off the screen.
@@ -15,11 +15,11 @@ const widestColumn = 60
 // WriteText prints the explanation for people.
 func (m *Machine) WriteText(w io.Writer) error {
 	var rows [][2]string
-	add := func(settings []Setting) {
+	add := func(settings []inforce.Setting) {
 		for _, setting := range settings {
-			rows = append(rows, [2]string{setting.Field + ": " + setting.text(), setting.Origin})
+			rows = append(rows, [2]string{setting.Field + ": " + setting.Text(), setting.Origin})
 			for _, old := range setting.Overrides {
-				rows = append(rows, [2]string{"  overrides " + old.text(), old.Origin})
+				rows = append(rows, [2]string{"  overrides " + old.Text(), old.Origin})
 			}
 		}
 	}
@@ -44,11 +44,4 @@ func (m *Machine) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
-}
-
-func (s Sourced) text() string {
-	if !s.Value.IsSet() {
-		return "(not set)"
-	}
-	return encode.Flow(s.Value)
 }
