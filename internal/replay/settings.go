@@ -57,6 +57,9 @@ var specNames = map[string]string{
 	"etcd":                    "etcd",
 }
 
+// SpecName returns the key under which [Cluster.ComponentFlags] has a component, such as apiServer.
+func SpecName(component string) string { return specNames[component] }
+
 // ComponentFlags returns the flags of each static pod, as apiServer.extraArgs and so on.
 func (c *Cluster) ComponentFlags() *tree.Node {
 	flags := tree.NewMap(nil)

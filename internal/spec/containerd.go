@@ -66,6 +66,14 @@ func (l *layers) deriveContainerd(key containerdKey, origin *tree.Origin) resolv
 
 var windowsTables = sync.OnceValue(func() *tree.Node { return cuefile.Data("powershell.cue", nil) })
 
+// DefaultContainerd returns the release that a machine gets if its spec names none.
+func DefaultContainerd(kubernetes kube.Version, os kube.OS) string {
+	if os != kube.Windows {
+		return containerd.LinuxDefault(kubernetes)
+	}
+	return windowsTables().Get("windowsRuntime", strconv.Itoa(kubernetes.Table()), "containerdVersion", "default").Str()
+}
+
 // containerdVersion returns the release that a machine gets. On Windows, `windows.containerdVersion` names it too, and
 // overrides one that is written for all machines.
 func (l *layers) containerdVersion(key containerdKey) *tree.Node {
@@ -82,11 +90,8 @@ func (l *layers) containerdVersion(key containerdKey) *tree.Node {
 	}
 	suits := tree.Default("the release that suits the cluster's Kubernetes")
 	switch release, ok := containerd.ParseRelease(version.Str()); {
-	case version == nil && key.os == kube.Windows:
-		minor := strconv.Itoa(l.c.Version.Table())
-		return tree.NewString(windowsTables().Get("windowsRuntime", minor, "containerdVersion", "default").Str(), suits)
 	case version == nil:
-		return tree.NewString(containerd.LinuxDefault(l.c.Version), suits)
+		return tree.NewString(DefaultContainerd(l.c.Version, key.os), suits)
 	case !version.IsScalar() || ok && !release.TooOld():
 		return version
 	case ok:

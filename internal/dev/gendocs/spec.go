@@ -125,30 +125,9 @@ func sorted(keys []glossary.Key) []glossary.Key {
 
 func typeText(key glossary.Key) string {
 	if values := key.Values(); values != nil {
-		return typeName(&shape.Type{Enum: values})
+		return glossary.TypeName(&shape.Type{Enum: values})
 	}
-	return typeName(key.Type)
-}
-
-func typeName(t *shape.Type) string {
-	switch {
-	case t.Enum != nil:
-		return "`" + strings.Join(t.Enum, "`, `") + "`"
-	case t.Name == "#Duration" || t.Name == "#Quantity" || t.Name == "#Time":
-		return strings.ToLower(t.Name[1:])
-	case t.Kind == shape.List || t.Kind == shape.Map && t.Elem.Kind != shape.Any:
-		return map[shape.Kind]string{shape.List: "list of ", shape.Map: "map of "}[t.Kind] + typeName(t.Elem)
-	case t.Kind == shape.Union:
-		var names []string
-		for _, option := range t.Options {
-			names = append(names, typeName(option))
-		}
-		return strings.Join(names, " or ")
-	}
-	return map[shape.Kind]string{
-		shape.Bool: "boolean", shape.Int: "integer", shape.Number: "number", shape.String: "text",
-		shape.Map: "map", shape.Struct: "object",
-	}[t.Kind]
+	return glossary.TypeName(key.Type)
 }
 
 // defaultText gives a key's default, and the minor of each change to it.

@@ -1,4 +1,5 @@
-// Package glossary describes the keys of a spec, for the JSON Schema and the reference alike.
+// Package glossary describes the keys of a spec and of hand-written files, for the JSON Schema, the language server
+// and the reference alike.
 package glossary
 
 import (
@@ -52,11 +53,22 @@ var descriptions = sync.OnceValue(func() *tree.Node {
 	return cuefile.Literal(all, nil)
 })
 
-func (k Key) ownerName() string { return strings.TrimPrefix(k.Owner.Name, "#") }
+// asV1beta4 renames a type of an older kubeadm API. Its fields mean what their namesakes in v1beta4 do.
+var asV1beta4 = strings.NewReplacer("#V1beta2", "V1beta4", "#V1beta3", "V1beta4", "#", "")
+
+func (k Key) ownerName() string { return asV1beta4.Replace(k.Owner.Name) }
 
 // Description says what the key is for, in one line. It is empty for some nested fields of upstream's.
 func (k Key) Description() string {
 	return cmp.Or(k.Doc, descriptions().Get(k.ownerName(), k.Name).Str())
+}
+
+// DescriptionInFiles is Description for a field of a hand-written file. It is never empty for one of a kubeadm,
+// kubelet, kube-proxy or kind document.
+func (k Key) DescriptionInFiles() string {
+	inFiles := descriptions().Get("inFiles")
+	return cmp.Or(inFiles.Get(k.Owner.Name[1:], k.Name).Str(), inFiles.Get(k.ownerName(), k.Name).Str(),
+		k.Description(), inFiles.Get("anywhere", k.Name).Str())
 }
 
 // Values lists the values, other than "", that an upstream text field accepts in at least one minor.

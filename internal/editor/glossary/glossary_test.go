@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 )
 
@@ -30,12 +31,32 @@ func TestEveryKeyIsDescribed(t *testing.T) {
 	walk(shape.Lookup("#Spec"))
 }
 
-func TestEveryEntryHasItsField(t *testing.T) {
-	for _, table := range []string{"descriptions", "values"} {
-		types := descriptions().Without("values")
-		if table == "values" {
-			types = descriptions().Get("values")
+func TestEveryFieldOfAHandWrittenFileIsDescribed(t *testing.T) {
+	var walk func(owner *shape.Type)
+	walk = func(owner *shape.Type) {
+		for _, key := range Keys(owner, nil) {
+			if !strings.HasSuffix(key.DescriptionInFiles(), ".") {
+				t.Errorf("%s.%s needs a line in schema/descriptions", owner.Name, key.Name)
+			}
+			walk(key.Type)
 		}
+		if owner.Elem != nil {
+			walk(owner.Elem)
+		}
+	}
+	for _, name := range strings.Fields(`KindCluster KubeletConfiguration KubeProxyConfiguration
+		V1beta3InitConfiguration V1beta3ClusterConfiguration V1beta3JoinConfiguration V1beta4InitConfiguration
+		V1beta4ClusterConfiguration V1beta4JoinConfiguration V1beta4UpgradeConfiguration V1beta4ResetConfiguration`) {
+		walk(shape.Lookup("#" + name))
+	}
+}
+
+func TestEveryEntryHasItsField(t *testing.T) {
+	for table, types := range map[string]*tree.Node{
+		"descriptions": descriptions().Without("values", "inFiles", "hints", "words"),
+		"values":       descriptions().Get("values"),
+		"inFiles":      descriptions().Get("inFiles").Without("anywhere"),
+	} {
 		for name, entries := range types.All() {
 			for _, field := range entries.Keys() {
 				if shape.Lookup("#"+name).Field(field) == nil {

@@ -35,23 +35,8 @@ func (g generator) gates(path []string, v view) *schema {
 			minor = gate.Span.Until
 		}
 		if minor >= kube.OldestMinor && gate.At(minor).Exists {
-			s.Properties[gate.Name] = &schema{Ref: value.Ref, Description: describeGate(gate, minor)}
+			s.Properties[gate.Name] = &schema{Ref: value.Ref, Description: glossary.DescribeGate(gate, minor)}
 		}
 	}
 	return g.define(name, v, s)
-}
-
-func describeGate(gate upstream.Gate, minor int) string {
-	state := gate.At(minor)
-	setting := map[bool]string{false: "off", true: "on"}[state.Default]
-	if state.Locked {
-		setting = "locked " + setting
-	} else {
-		setting += " by default"
-	}
-	text := fmt.Sprintf("%s and %s in 1.%d.", state.Stage, setting, minor)
-	if versions := glossary.Versions(gate.Span); versions != "" {
-		text += " Kubernetes " + versions + "."
-	}
-	return text
 }

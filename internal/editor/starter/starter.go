@@ -79,14 +79,23 @@ func render(options Options) (text, schema []byte, err error) {
 	return out.Bytes(), schema, err
 }
 
+// Releases returns, for each known minor, the release that the upstream tables were read from. The oldest comes first.
+func Releases() (all []kube.Version) {
+	for line := range strings.Lines(releases) {
+		if release, ok := kube.ParseVersion(strings.TrimSpace(line)); ok {
+			all = append(all, release)
+		}
+	}
+	return all
+}
+
 // complete gives a version its patch number.
 func complete(version kube.Version) kube.Version {
 	if version.Known() && version.Patch != kube.AnyPatch {
 		return version
 	}
-	for line := range strings.Lines(releases) {
-		release, ok := kube.ParseVersion(strings.TrimSpace(line))
-		if ok && release.Minor == cmp.Or(version.Minor, kube.NewestMinor) {
+	for _, release := range Releases() {
+		if release.Minor == cmp.Or(version.Minor, kube.NewestMinor) {
 			return release
 		}
 	}
