@@ -39,6 +39,7 @@ func main() {
 	}{
 		{"mixed", b.mixed},
 		{"lsp", b.lsp},
+		{"lsp-answers", b.answers},
 		{"fleet", b.fleet},
 		{"clusters", b.clusters},
 		{"distinct", b.distinct},

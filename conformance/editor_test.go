@@ -30,40 +30,28 @@ func startYAMLEditor(t *testing.T, initFlags ...string) *yamlEditor {
 	return e
 }
 
-// open opens a text under a new file name each time. This server does not say which version of a file its diagnostics
-// are for, so reusing a name could return those of an earlier text.
-func (e *yamlEditor) open(text string) (uri string) {
+// open opens a text under a new file name each time, and returns the place of its ‸. This server does not say which
+// version of a file its diagnostics are for, so reusing a name could return those of an earlier text.
+func (e *yamlEditor) open(text string) protocol.TextDocumentPositionParams {
 	e.opened++
-	uri = lsptest.URI(e.dir, strings.Repeat("x", e.opened)+".yaml")
-	e.Type(uri, text)
-	return uri
+	_, at := e.TypeAt(lsptest.URI(e.dir, strings.Repeat("x", e.opened)+".yaml"), text)
+	return at
 }
 
-// at opens a text, and returns the place of its ‸.
-func (e *yamlEditor) at(text string) protocol.TextDocumentPositionParams {
-	before, after, _ := strings.Cut(text, "‸")
-	return protocol.TextDocumentPositionParams{
-		TextDocument: lsptest.Document(e.open(before + after)),
-		Position: protocol.Position{
-			Line:      uint32(strings.Count(before, "\n")),
-			Character: uint32(len(before) - strings.LastIndex(before, "\n") - 1),
-		},
-	}
+func (e *yamlEditor) check(text string) []lsptest.Diagnostic {
+	return e.Next(e.open(text).TextDocument.URI).Diagnostics
 }
 
 func (e *yamlEditor) completions(text string) (labels []string) {
-	var list struct{ Items []struct{ Label string } }
-	e.Call(protocol.MethodTextDocumentCompletion, e.at(text), &list)
-	for _, item := range list.Items {
+	for _, item := range e.Complete(e.open(text)) {
 		labels = append(labels, item.Label)
 	}
 	return labels
 }
 
 func (e *yamlEditor) hover(text string) string {
-	var hover struct{ Contents struct{ Value string } }
-	e.Call(protocol.MethodTextDocumentHover, e.at(text), &hover)
-	return strings.ReplaceAll(hover.Contents.Value, `\`, "")
+	hover, _ := e.Hover(e.open(text))
+	return strings.ReplaceAll(hover, `\`, "")
 }
 
 func TestYAMLLanguageServer(t *testing.T) {
@@ -112,7 +100,7 @@ func TestYAMLLanguageServer(t *testing.T) {
 		{e.starter + "featureGates: {NodeSwop: true}", "no such feature gate"},
 		{e.starter + "endpont: a", "endpont is not allowed"},
 	} {
-		found := e.Next(e.open(c.text + "\n")).Diagnostics
+		found := e.check(c.text + "\n")
 		if len(found) != 1 || !strings.Contains(found[0].Message, c.want) ||
 			int(found[0].Range.Start.Line) != strings.Count(c.text, "\n") {
 			t.Errorf("want one %q on the last line, got %+v", c.want, found)
@@ -126,7 +114,7 @@ func TestYAMLLanguageServer(t *testing.T) {
 		e.starter + "  a: &a {kubelet: {podPidsLimit: 4096}}\n  b: {<<: *a, labels: {b: 1}}\n  c:\n",
 		e.starter + "  a: &a {os: windows}\n  b: {<<: *a, windows: {skipHypervisorSupportCheck: true}}\n",
 	} {
-		if found := e.Next(e.open(text)).Diagnostics; len(found) > 0 {
+		if found := e.check(text); len(found) > 0 {
 			t.Errorf("%+v in\n%s", found, text)
 		}
 	}
@@ -139,7 +127,7 @@ func TestYAMLLanguageServerAcceptsTheExamples(t *testing.T) {
 	specs, _ := filepath.Glob(repoPath(t, "examples", "*", "nodecfg.yaml"))
 	for _, spec := range specs {
 		text := modeline + readFile(t, spec) + "endpont: a\n"
-		found := e.Next(e.open(text)).Diagnostics
+		found := e.check(text)
 		if len(found) != 1 || !strings.Contains(found[0].Message, "endpont") {
 			t.Errorf("%s: want the added typo alone, got %+v", spec, found)
 		}

@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 
 // tool returns the path of an installed program, and fails the test if it is missing. The group is one of
 // kubeVersions, "other" (etcd, etcdctl, helm, kind, pwsh), "shell" (shellcheck), "etcdutl",
-// or "npm" (yaml-language-server).
+// "neovim" (nvim) or "npm" (yaml-language-server).
 func tool(t testing.TB, group, name string) string {
 	t.Helper()
 	root := os.Getenv("NODECFG_TOOLS")

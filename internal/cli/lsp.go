@@ -16,8 +16,9 @@ func newLSP() *cobra.Command {
 		Short: "Run the language server, for editors",
 		Long: `Run the language server on standard input and output.
 
-It shows the findings of "nodecfg check" while you type, with quick fixes, in specs and in hand-written kubeadm,
-kubelet, kube-proxy and kind files. Other YAML is passed over.`,
+It shows the findings of "nodecfg check" while you type, with their fixes. It completes keys, values, gates and flags,
+shows the value in force on hover, and goes to what a value overrides or names. It serves specs and hand-written
+kubeadm, kubelet, kube-proxy and kind files. Other YAML is passed over.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Log = cmd.ErrOrStderr()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	"github.com/sourcegraph/jsonrpc2"
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -188,6 +189,46 @@ func (e *Editor) Fixes(uri string, place protocol.Range) (edits []protocol.TextE
 		edits = append(edits, action.Edit.Changes[uri]...)
 	}
 	return edits
+}
+
+// TypeAt types a text without its ‸, and returns that text and the place of the ‸.
+func (e *Editor) TypeAt(uri, marked string) (text string, at protocol.TextDocumentPositionParams) {
+	e.t.Helper()
+	before, after, _ := strings.Cut(marked, "‸")
+	e.Type(uri, before+after)
+	line := before[strings.LastIndex(before, "\n")+1:]
+	return before + after, protocol.TextDocumentPositionParams{
+		TextDocument: Document(uri),
+		Position: protocol.Position{
+			Line:      protocol.UInteger(strings.Count(before, "\n")),
+			Character: protocol.UInteger(len(utf16.Encode([]rune(line)))),
+		},
+	}
+}
+
+// Completion holds the fields of a completion item that tests read.
+type Completion struct {
+	Label    string
+	TextEdit protocol.TextEdit
+}
+
+// Complete returns the completions at a place.
+func (e *Editor) Complete(at protocol.TextDocumentPositionParams) []Completion {
+	e.t.Helper()
+	var list struct{ Items []Completion }
+	e.Call(protocol.MethodTextDocumentCompletion, at, &list)
+	return list.Items
+}
+
+// Hover returns the hover text at a place, and the range that it is about.
+func (e *Editor) Hover(at protocol.TextDocumentPositionParams) (string, protocol.Range) {
+	e.t.Helper()
+	var hover struct {
+		Contents struct{ Value string }
+		Range    protocol.Range
+	}
+	e.Call(protocol.MethodTextDocumentHover, at, &hover)
+	return hover.Contents.Value, hover.Range
 }
 
 // Apply makes an edit. It finds the range with glsp's code, so that a mistake in the server's positions shows.

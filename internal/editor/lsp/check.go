@@ -41,6 +41,9 @@ type snapshot struct {
 	uris  map[string]protocol.DocumentUri
 }
 
+// files is the disk, with the open documents in place of their files.
+func (s snapshot) files() source.Overlay { return source.Overlay{FS: source.Disk{}, Files: s.texts} }
+
 // recorder notes what a check reads.
 type recorder struct {
 	source.Overlay
@@ -55,13 +58,20 @@ func (r *recorder) ReadFile(name string) ([]byte, error) {
 	return r.Overlay.ReadFile(name)
 }
 
-// check checks one open document. If ctx is cancelled, the verdict is empty.
-func (c checker) check(ctx context.Context, path string, open snapshot) verdict {
-	files := &recorder{Overlay: source.Overlay{FS: source.Disk{}, Files: open.texts}, reads: map[string]bool{}}
-	request := build.Request{Context: ctx, Path: path, Files: files}
+// request returns the compiler's request for an open document.
+func (c checker) request(ctx context.Context, path string, open snapshot) build.Request {
+	request := build.Request{Context: ctx, Path: path, Files: open.files()}
 	if !spec.Is(path, open.texts[path]) {
 		request.Kubernetes, request.OS = c.version, c.os
 	}
+	return request
+}
+
+// check checks one open document. If ctx is cancelled, the verdict is empty.
+func (c checker) check(ctx context.Context, path string, open snapshot) verdict {
+	files := &recorder{Overlay: open.files(), reads: map[string]bool{}}
+	request := c.request(ctx, path, open)
+	request.Files = files
 	found, err := c.guarded(request)
 	if ctx.Err() != nil {
 		return verdict{}
@@ -69,20 +79,22 @@ func (c checker) check(ctx context.Context, path string, open snapshot) verdict 
 	if err != nil {
 		found.Add(diag.Errorf("", "nodecfg could not check this file: %v", err).InFile(path))
 	}
-	convert := converter{document: path, open: open, texts: map[string]*text{}}
-	return verdict{findings: convert.findings(found), reads: files.reads}
+	return verdict{findings: newConverter(path, open).findings(found), reads: files.reads}
 }
 
-// guarded returns the findings with their fixes. It turns a panic into an error, so that the server keeps running.
+// guarded returns the findings with their fixes.
 func (c checker) guarded(request build.Request) (found diag.List, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.log.Printf("checking %s: %v\n%s", request.Path, cause, debug.Stack())
-			err = errors.New("it has a bug, which the language server's log shows")
-		}
-	}()
+	defer survive(c.log, "checking "+request.Path, &err)
 	results, err := c.inspect(request)
 	found = build.Findings(results)
 	fix.Fill(found, request.Files)
 	return found, err
+}
+
+// survive, when deferred, turns a panic into an error, so that the server keeps running.
+func survive(log *log.Logger, task string, err *error) {
+	if cause := recover(); cause != nil {
+		log.Printf("%s: %v\n%s", task, cause, debug.Stack())
+		*err = errors.New("it has a bug, which the language server's log shows")
+	}
 }

@@ -30,6 +30,10 @@ type converter struct {
 	texts map[string]*text
 }
 
+func newConverter(document string, open snapshot) *converter {
+	return &converter{document: document, open: open, texts: map[string]*text{}}
+}
+
 // findings converts a list, and returns it in order of place.
 func (c *converter) findings(found diag.List) (all []finding) {
 	byFile := map[string]diag.List{}

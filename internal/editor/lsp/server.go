@@ -1,4 +1,5 @@
-// Package lsp is the language server: the compiler's own findings on unsaved text, with quick fixes.
+// Package lsp is the language server: the compiler's own findings on unsaved text, with their fixes, and the
+// completion, hover and definitions of package assist.
 //
 // The protocol's types come from glsp, and not from go.lsp.dev/protocol. As of v1.0.1 that package rewrites URIs as it
 // decodes them (file:///C:/a+b becomes file:///c%3A/a%2Bb), so diagnostics would go back under a name that the editor
@@ -115,13 +116,42 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 			s.log.Printf("%s: %v", request.Method, err)
 		}
 	case request.Notif:
-	case request.Method == protocol.MethodTextDocumentCodeAction && s.phase == running:
-		// The answer waits for the check of the latest text. It gets a goroutine, so that edits are not held up.
-		handler := jsonrpc2.HandlerWithError(s.codeAction).SuppressErrClosed()
-		s.workspace.tasks.Go(func() { handler.Handle(ctx, conn, request) })
+	case s.phase != running:
+		jsonrpc2.HandlerWithError(answer).Handle(ctx, conn, request)
+	case request.Method == protocol.MethodTextDocumentCodeAction:
+		answerLater(ctx, s, conn, request, func(params protocol.CodeActionParams) func() []protocol.CodeAction {
+			return func() []protocol.CodeAction { return s.workspace.codeActions(ctx, params) }
+		})
+	case request.Method == protocol.MethodTextDocumentCompletion:
+		answerLater(ctx, s, conn, request, asking(ctx, s.workspace, complete))
+	case request.Method == protocol.MethodTextDocumentHover:
+		answerLater(ctx, s, conn, request, asking(ctx, s.workspace, hover))
+	case request.Method == protocol.MethodTextDocumentDefinition:
+		answerLater(ctx, s, conn, request, asking(ctx, s.workspace, definition))
 	default:
 		jsonrpc2.HandlerWithError(answer).Handle(ctx, conn, request)
 	}
+}
+
+// answerLater calls prepare at once, so that it sees the documents as they are before the next edit. The work that
+// prepare returns gets a goroutine, so that edits are not held up.
+func answerLater[Params, Answer any](
+	ctx context.Context, s *server, conn *jsonrpc2.Conn, request *jsonrpc2.Request, prepare func(Params) func() Answer,
+) {
+	var params Params
+	var work func() Answer
+	refusal := decode(request, &params)
+	if refusal == nil {
+		work = prepare(params)
+	}
+	answer := func(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (_ any, err error) {
+		if refusal != nil {
+			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: refusal.Error()}
+		}
+		defer survive(s.log, request.Method, &err)
+		return work(), nil
+	}
+	s.workspace.tasks.Go(func() { jsonrpc2.HandlerWithError(answer).SuppressErrClosed().Handle(ctx, conn, request) })
 }
 
 func (s *server) answer(
@@ -168,8 +198,11 @@ func (s *server) initialize(
 				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true,
 			},
 			CodeActionProvider: protocol.CodeActionOptions{
-				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix},
+				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll},
 			},
+			CompletionProvider: &protocol.CompletionOptions{TriggerCharacters: completionTriggers},
+			HoverProvider:      true,
+			DefinitionProvider: true,
 		},
 	}, nil
 }
@@ -202,14 +235,6 @@ func (s *server) notified(request *jsonrpc2.Request) error {
 		s.workspace.diskChanged()
 	}
 	return nil
-}
-
-func (s *server) codeAction(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
-	var params protocol.CodeActionParams
-	if err := decode(request, &params); err != nil {
-		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
-	}
-	return codeActions(s.workspace.settledFindings(params.TextDocument.URI), params), nil
 }
 
 func with[Params any](request *jsonrpc2.Request, handle func(Params)) error {

@@ -82,6 +82,12 @@ func (t *text) positionAt(index, offset int) protocol.Position {
 	return protocol.Position{Line: protocol.UInteger(index), Character: protocol.UInteger(units)}
 }
 
+// positionOf converts a byte offset.
+func (t *text) positionOf(offset int) protocol.Position {
+	next, _ := slices.BinarySearch(t.starts, offset+1)
+	return t.positionAt(next-1, min(offset-t.starts[next-1], len(t.line(next-1))))
+}
+
 func (t *text) between(index, start, end int) protocol.Range {
 	return protocol.Range{Start: t.positionAt(index, start), End: t.positionAt(index, end)}
 }

@@ -137,10 +137,7 @@ func (w *workspace) checkUntilCurrent(path string, d *document) {
 	defer w.mutex.Unlock()
 	for d.stale && w.documents[path] == d {
 		d.stale = false
-		open := snapshot{texts: map[string][]byte{}, uris: map[string]protocol.DocumentUri{}}
-		for name, other := range w.documents {
-			open.texts[name], open.uris[name] = other.text, other.uri
-		}
+		open := w.snapshot()
 		ctx, cancel := context.WithCancel(context.Background())
 		d.cancel = cancel
 		w.mutex.Unlock()
@@ -153,6 +150,25 @@ func (w *workspace) checkUntilCurrent(path string, d *document) {
 	}
 	d.busy = false
 	w.checked.Broadcast()
+}
+
+// snapshot is called with the mutex held.
+func (w *workspace) snapshot() snapshot {
+	open := snapshot{texts: map[string][]byte{}, uris: map[string]protocol.DocumentUri{}}
+	for path, d := range w.documents {
+		open.texts[path], open.uris[path] = d.text, d.uri
+	}
+	return open
+}
+
+// readers returns the other documents whose last check has read a file. It is called with the mutex held.
+func (w *workspace) readers(file string) (paths []string) {
+	for _, path := range slices.Sorted(maps.Keys(w.documents)) {
+		if path != file && w.documents[path].reads[file] {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // setVerdict replaces a document's verdict, and queues each file that has findings in the old or the new one.
@@ -221,15 +237,15 @@ func (w *workspace) findingsIn(file string) (all []finding) {
 	return all
 }
 
-// settledFindings returns the findings in a file's latest text, once they are known.
-func (w *workspace) settledFindings(uri protocol.DocumentUri) []finding {
+// settledFindings returns the findings in a file's latest text, once they are known, with the documents as they then
+// are, and those of them that read the file.
+func (w *workspace) settledFindings(path string) (found []finding, open snapshot, readers []string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	path := pathOf(uri)
 	for !w.settled(path) {
 		w.checked.Wait()
 	}
-	return w.findingsIn(path)
+	return w.findingsIn(path), w.snapshot(), w.readers(path)
 }
 
 // drain waits until every check has ended and been published.
