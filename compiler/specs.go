@@ -31,6 +31,13 @@ func Specs(request build.Request) ([]string, error) {
 	}), request.Ctx().Err()
 }
 
+// SpecsWith returns the specs of a file's repository that the file is only a part of. It searches the whole repository.
+// Like [Compile], it serves nodecfg's own commands.
+func SpecsWith(request build.Request) []string {
+	data, _ := request.Files.ReadFile(request.Path)
+	return newParts(request).usersOf(request.Path, data)
+}
+
 // findSpecs returns the files below a folder that look like specs. It stays out of other repositories, and out of
 // nodecfg's output unless a spec was built into its own folder.
 func findSpecs(request build.Request, folder string) (specs []string, err error) {

@@ -283,6 +283,7 @@ func TestHover(t *testing.T) {
 		{head + "kubeletExtraArgs: {node-‸ip: a}", []string{"In a spec, set `nodes.NAME.address` instead."}},
 		{head + "ignore: [{rule: unknown‸-field, reason: a}]", []string{"`unknown-field`: "}},
 		{head + "targets: [kind]\nkubelet: {max‸Pods: 9}", []string{"- `9` on `control-plane`, from `a.yaml:5`"}},
+		{head + "pools: {a: {}}\nenvironments: {e: {pools: {a: {o‸s: windows}}}}", []string{"`e`:\n- `windows`", "!`prod`"}},
 		{head + "targets: [helm]\nkubelet: {max‸Pods: 9}", []string{"- `9`, from `a.yaml:5`"}},
 		{head + "labels: {‸a: \"`[x](y)|\"}", []string{"``\"`[x](y)|\"``"}},
 		{
@@ -308,6 +309,14 @@ func TestHover(t *testing.T) {
 	} {
 		wantHover(t, ask(filepath.Join(dir, "a.yaml"), c.text), c.want...)
 	}
+}
+
+func TestASpecInCUE(t *testing.T) {
+	const text = "let minor = \"30\"\napiVersion: \"nodecfg/v1\"\nname: \"a\"\nkubernetes: \"1.\\(minor).3\"\n" +
+		"kubelet: {\n\tmax‸Pods: 2 * 30\n\tev\n}\n"
+	q := ask(filepath.Join(t.TempDir(), "nodecfg.cue"), text)
+	wantOffers(t, q, "podLogsDir !failCgroupV1")
+	wantHover(t, q, "- `60` on `control-plane`, from `nodecfg.cue:6`")
 }
 
 func TestDefinitions(t *testing.T) {

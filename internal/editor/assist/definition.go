@@ -32,7 +32,7 @@ func Definitions(q Question) []Place {
 	case onValue && t.hint.Values == "charts":
 		environment, _ := splitEnvironment(path)
 		var places []Place
-		for _, c := range clustersOf(s.specs(), environment) {
+		for c := range s.reached(s.Text, environment) {
 			places = appendPlace(places, c.Spec.Get("charts", s.cursor.Text).From())
 		}
 		return places
@@ -43,7 +43,7 @@ func Definitions(q Question) []Place {
 		written = strings.TrimSuffix(written, ".name")
 	}
 	var lower, higher []Place
-	for _, c := range s.inForce(t, path) {
+	for c := range s.inForce(t, path) {
 		for _, m := range c.machines {
 			for _, setting := range m.settings {
 				chain := writtenChain(setting)

@@ -49,14 +49,18 @@ func Hover(q Question) *Description {
 			}
 		}
 	}
-	var clusters []string
-	for _, c := range s.inForce(t, path) {
+	shown := 0
+	for c := range s.inForce(t, path) {
+		if shown == mostClusters {
+			paragraphs = append(paragraphs, "It reaches more clusters than these.")
+			break
+		}
 		if lines := s.lines(c, strings.Join(t.setting, ".")); len(lines) > 0 {
-			clusters = append(clusters, c.heading()+"\n- "+strings.Join(atMost(mostValues, lines), "\n- "))
+			shown++
+			paragraphs = append(paragraphs, c.heading()+"\n- "+strings.Join(atMost(mostValues, lines), "\n- "))
 		}
 	}
-	paragraphs = slices.DeleteFunc(append(paragraphs, atMost(mostClusters, clusters)...),
-		func(text string) bool { return text == "" })
+	paragraphs = slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
 	return &Description{s.cursor.Start, s.cursor.End, strings.Join(paragraphs, "\n\n")}
 }
 

@@ -3,6 +3,7 @@ package assist
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -34,29 +35,32 @@ type machineValues struct {
 	caveat  string
 }
 
-// inForce returns the values that are in force for a term, which stands at a path of the document.
+// inForce yields the values that are in force for a term, which stands at a path of the document.
 // A key that only groups others has none.
-func (s *site) inForce(t term, path []string) (all []clusterValues) {
+func (s *site) inForce(t term, path []string) iter.Seq[clusterValues] {
 	groups := t.typ.Kind == shape.Struct && !t.inList || t.table != nil && t.typ.Kind == shape.Map ||
 		t.typ.Kind == shape.Map && t.typ.Elem.Kind == shape.Struct
 	switch {
 	case groups || s.inSpec && s.inPatch:
-		return nil
+		return slices.Values([]clusterValues{})
 	case !s.inSpec:
-		return s.inFile(t.setting)
+		return slices.Values(s.inFile(t.setting))
 	}
 	environment, path := splitEnvironment(path)
-	for _, c := range clustersOf(s.specs(), environment) {
-		values := clusterValues{name: c.Name}
-		if t.setting != nil && s.Ctx().Err() == nil {
-			values.machines = onMachines(c, compiler.Replay(c, s.Files), t.setting)
+	return func(yield func(clusterValues) bool) {
+		for c := range s.reached(s.Text, environment) {
+			values := clusterValues{name: c.Name}
+			if t.setting != nil {
+				values.machines = onMachines(c, compiler.Replay(c, s.Files), t.setting)
+			}
+			if values.machines == nil {
+				values.machines = asWritten(c, path)
+			}
+			if !yield(values) {
+				return
+			}
 		}
-		if values.machines == nil {
-			values.machines = asWritten(c, path)
-		}
-		all = append(all, values)
 	}
-	return all
 }
 
 func onMachines(c *cluster.Cluster, replayed *replay.Cluster, setting []string) (machines []machineValues) {

@@ -9,7 +9,6 @@ package assist
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -26,8 +25,10 @@ type Question struct {
 	// Text is UTF-8, and Offset counts its bytes.
 	Text   []byte
 	Offset int
-	// Specs are those that may extend the file.
-	Specs []string
+	// Readers are the open documents that name the file, perhaps as a base.
+	Readers []string
+	// Specs, if set, searches for the specs that the file is only a part of. That may be slow.
+	Specs func() []string
 }
 
 // site is the place of a question, with what the text around it says.
@@ -49,8 +50,6 @@ type site struct {
 	// clusters holds what is written for the cluster at the cursor, and layers what is written for its machines there.
 	// Each starts with the one that wins.
 	clusters, layers []*tree.Node
-	// specs resolves the specs that the file is a part of.
-	specs func() []*spec.Spec
 }
 
 // locate returns nil if the cursor is nowhere in a document of ours.
@@ -61,8 +60,7 @@ func locate(q Question) *site {
 		return nil
 	}
 	s.document, s.path = s.cursor.Document, s.cursor.Path
-	s.specs = sync.OnceValue(func() []*spec.Spec { return s.resolve(q.Text) })
-	if s.inSpec = spec.Is(q.Path, q.Text) || len(s.specs()) > 0; s.inSpec {
+	if s.inSpec = spec.Is(q.Path, q.Text) || firstOf(s.resolve(q.Text)) != nil; s.inSpec {
 		s.enterSpec()
 	} else {
 		s.enterFile(read.Documents)
@@ -98,9 +96,9 @@ func (s *site) enterSpec() {
 	s.clusters = append(s.clusters, s.document)
 	// Resolving costs more than all the rest, so it waits until the text alone is not enough.
 	_, hasRelease := kube.ParseVersion(first(s.clusters, "kubernetes").Str())
-	if !hasRelease || s.document.Get("extends") != nil || len(s.Specs) > 0 {
-		if resolved := clustersOf(s.resolveDraft(), environment); len(resolved) > 0 {
-			s.clusters = slices.Insert(s.clusters, 0, resolved[0].Spec)
+	if !hasRelease || s.document.Get("extends") != nil || s.document.Get("name") == nil {
+		if resolved := firstOf(s.reached(s.draft(), environment)); resolved != nil {
+			s.clusters = slices.Insert(s.clusters, 0, resolved.Spec)
 		}
 	}
 	s.version, _ = kube.ParseVersion(first(s.clusters, "kubernetes").Str())

@@ -3,9 +3,11 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
+	"github.com/nodecfg/nodecfg/compiler"
 	"github.com/nodecfg/nodecfg/internal/editor/assist"
 )
 
@@ -21,23 +23,32 @@ func asking[Answer any](
 	ctx context.Context, w *workspace, answer func(question) Answer,
 ) func(protocol.TextDocumentPositionParams) func() Answer {
 	return func(params protocol.TextDocumentPositionParams) func() Answer {
-		path := pathOf(params.TextDocument.URI)
-		w.mutex.Lock()
-		open, readers := w.snapshot(), w.readers(path)
-		w.mutex.Unlock()
+		q, isOpen := w.question(ctx, pathOf(params.TextDocument.URI))
 		return func() (none Answer) {
-			text, isOpen := open.texts[path]
 			if !isOpen {
 				return none
 			}
-			q := question{converter: newConverter(path, open)}
-			q.Question = assist.Question{
-				Request: w.checker.request(ctx, path, open), Specs: readers,
-				Text: text, Offset: q.text(path).offset(params.Position),
-			}
+			q.Offset = q.text(q.Path).offset(params.Position)
 			return answer(q)
 		}
 	}
+}
+
+// question returns one that lacks only its offset.
+func (w *workspace) question(ctx context.Context, path string) (q question, isOpen bool) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	d := w.documents[path]
+	if d == nil {
+		return q, false
+	}
+	open := w.snapshot()
+	request := w.checker.request(ctx, path, open)
+	if d.specs == nil {
+		d.specs = sync.OnceValue(func() []string { return compiler.SpecsWith(request) })
+	}
+	asked := assist.Question{Request: request, Text: d.text, Readers: w.readers(path), Specs: d.specs}
+	return question{asked, newConverter(path, open)}, true
 }
 
 func (q question) between(start, end int) protocol.Range {

@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,6 +142,52 @@ func TestFixAll(t *testing.T) {
 		wantRules(t, editor.Check(uri, save(good)))
 		if got := fixAll(editor, uri, save(good), kindFixAll); got != save(good) {
 			t.Errorf("%s: a second time gave %q", name, got)
+		}
+	}
+}
+
+func TestABaseWhoseSpecsAreNotOpen(t *testing.T) {
+	editor, dir := start(t, Options{}), t.TempDir()
+	const body = "kubelet:\n  cpuManagerPolicy: static\n  max‸Pods: 70\n"
+	const marked = "apiVersion: nodecfg/v1\n" + body
+	base, partial := lsptest.URI(dir, "base.yaml"), strings.Replace(marked, "‸", "", 1)
+	write(t, filepath.Join(dir, "base.yaml"), partial)
+
+	// Until a spec extends it, only what no spec could put right is an error.
+	severities := map[string]protocol.DiagnosticSeverity{}
+	for _, d := range editor.Check(base, partial+"  maxPod: 1\nkubernetes: 1.34.3\n") {
+		severities[d.Rule()] = d.Severity
+	}
+	if !maps.Equal(severities, map[string]protocol.DiagnosticSeverity{
+		"missing-field":                         protocol.DiagnosticSeverityInformation,
+		"static-cpu-policy-without-reservation": protocol.DiagnosticSeverityWarning,
+		"unknown-field":                         protocol.DiagnosticSeverityError,
+	}) {
+		t.Errorf("got %v", severities)
+	}
+	_, at := editor.TypeAt(base, marked)
+	if hover, _ := editor.Hover(at); !strings.Contains(hover, "In force:\n- `70`") {
+		t.Errorf("got %s", hover)
+	}
+
+	for i := range 10 {
+		write(t, filepath.Join(dir, fmt.Sprint(i), "nodecfg.yaml"), fmt.Sprintf("apiVersion: nodecfg/v1\nname: c%d\n"+
+			"kubernetes: 1.30.3\ntargets: [kubeadm]\nextends: [../base.yaml]\n"+
+			"kubelet: {maxPods: 8%[1]d, systemReserved: {cpu: 1}}\n", i))
+	}
+	for _, marked := range []string{marked, body} { // a base needs no apiVersion
+		editor.Notify(protocol.MethodWorkspaceDidChangeWatchedFiles, protocol.DidChangeWatchedFilesParams{})
+		wantRules(t, editor.Check(base, strings.Replace(marked, "‸", "", 1)))
+		_, at = editor.TypeAt(base, marked+"  ev\n")
+		hover, _ := editor.Hover(at)
+		if !strings.Contains(hover, "`c7`:\n- `87` on") || !strings.HasSuffix(hover, "more clusters than these.") {
+			t.Errorf("got %s", hover)
+		}
+		if places := definitions(editor, at); len(places) != 10 {
+			t.Errorf("got %s", asJSON(places))
+		}
+		if items := editor.Complete(at); labelled(items, "podLogsDir") < 0 || labelled(items, "failCgroupV1") >= 0 {
+			t.Errorf("the %d items are not those of the specs' release", len(items))
 		}
 	}
 }

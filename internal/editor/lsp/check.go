@@ -6,6 +6,7 @@ import (
 	"log"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -14,6 +15,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/knowledge/rules"
 	"github.com/nodecfg/nodecfg/internal/spec"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -88,7 +90,33 @@ func (c checker) guarded(request build.Request) (found diag.List, err error) {
 	results, err := c.inspect(request)
 	found = build.Findings(results)
 	fix.Fill(found, request.Files)
+	if mayBeBase(results) {
+		excuse(found)
+	}
 	return found, err
+}
+
+// mayBeBase reports whether a file was checked as a spec although it has neither a cluster's name nor a spec's file
+// name. That is how a base looks until some spec extends it.
+func mayBeBase(results []*build.Result) bool {
+	return len(results) == 1 && len(results[0].Clusters) > 0 && results[0].Clusters[0].Name == "" &&
+		!slices.Contains(spec.FileNames, filepath.Base(results[0].Spec))
+}
+
+// excuse lowers the errors that a spec could put right by laying itself over the file.
+func excuse(found diag.List) {
+	for i := range found {
+		d := &found[i]
+		switch rule := rules.Lookup(d.Rule); {
+		case d.Rule == "missing-field":
+			d.Severity = diag.Note
+		case d.Severity != diag.Error || rule == nil || rule.Mandatory || d.Rule == "unknown-field":
+			continue
+		default:
+			d.Severity = diag.Warning
+		}
+		d.Caveat.Help = "a base may leave this to the specs that extend it, but none extends this file yet"
+	}
 }
 
 // survive, when deferred, turns a panic into an error, so that the server keeps running.

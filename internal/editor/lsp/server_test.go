@@ -136,16 +136,11 @@ func TestFilesThatASpecNames(t *testing.T) {
 	}
 
 	// Once closed, the file on disk counts.
-	write := func(text string) {
-		if err := os.WriteFile(filepath.Join(dir, "audit.yaml"), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	write(good)
+	write(t, filepath.Join(dir, "audit.yaml"), good)
 	editor.Close(audit)
 	wantRules(t, editor.Next(audit).Diagnostics)
 	wantRules(t, editor.Next(spec).Diagnostics)
-	write(good + "a: [\n")
+	write(t, filepath.Join(dir, "audit.yaml"), good+"a: [\n")
 	editor.Notify("textDocument/didSave", protocol.DidSaveTextDocumentParams{TextDocument: lsptest.Document(spec)})
 	wantRules(t, editor.Next(audit).Diagnostics, "syntax")
 	wantRules(t, editor.Next(spec).Diagnostics, "syntax")

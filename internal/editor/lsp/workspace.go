@@ -15,6 +15,10 @@ type document struct {
 	version protocol.Integer
 	text    []byte
 
+	// specs searches once for the specs that the document is a part of. It is nil until a question is asked, and
+	// again once a file has changed on disk.
+	specs func() []string
+
 	// verdict is the last check that was still current when it ended.
 	verdict
 	// busy is set while a check runs, and stale if that check's input has changed since it began.
@@ -108,6 +112,7 @@ func (w *workspace) diskChanged() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for path, d := range w.documents {
+		d.specs = nil
 		w.schedule(path, d)
 	}
 }
