@@ -66,6 +66,9 @@ func search(request build.Request, isNamed bool) embedded.Search {
 	withFixes := func(document source.Document) diag.Verdict {
 		verdict := judge(request, document, isNamed && (!document.Embedded || document.Path == document.Name))
 		if document.Embedded { // a fix is tried on the document, whose syntax the outer file does not have
+			if document.Partial {
+				fix.DropRemedies(verdict.Findings)
+			}
 			own := map[string][]byte{filepath.Clean(document.Name): document.Data}
 			fix.Fill(verdict.Findings, source.Overlay{FS: request.Files, Files: own})
 		}

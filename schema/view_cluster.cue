@@ -10,7 +10,7 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	// Set if kubernetesVersion and the binaries have different minors. behind is negative for a newer control plane.
 	skew?: {controlPlane: string, binaries: string, behind: int}
 	// kubeadm's own feature gates: the ones that were written, and the ones that this version has.
-	gates?: {[string]: {value: bool, ofComponents: bool, since?: int, until?: int, lockedTo?: bool}}
+	gates?: {[string]: {value: bool, ofComponents: bool, since?: int, until?: int, lockedTo?: bool, lastDefault?: bool}}
 	gateNames: [...string]
 
 	// The machines that are known to exist.

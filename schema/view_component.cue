@@ -13,15 +13,17 @@ package schema
 		// Flag names that hold leading dashes, a value or a space. `works` is set if the argument is valid anyway.
 		misshapen?: [string]: {bare: string, works: bool}
 		// Flags that this binary lacks. `stranger` is set if no version of it had the flag. `owners` lists the
-		// components that do have it, and `field` is the kubelet's field of that name.
-		lacking?: [string]: {#Lifetime, os?: string, stranger?: true, near?: string, owners?: [...string], isGate?: bool, field?: string}
+		// components that do have it, and `field` is the kubelet's field of that name. In a spec, `value` is what that
+		// field would hold. `isSlip` says that `near` is meant beyond doubt.
+		lacking?: [string]: {#Lifetime, os?: string, stranger?: true, near?: string, owners?: [...string], isGate?: bool, field?: string, value?: _, isSlip?: bool}
 		malformed?: [string]: {text: string, part: string, syntax: string}
 		expiring?: [string]: #Lifetime
 	}
 	// The gates that the configuration file or the flag sets, with AllAlpha and AllBeta expanded.
 	featureGates?: {[string]: bool}
 	gateFacts?: {
-		lacking?: [string]: {#GateSetting, stranger?: true, near?: string, ofKubeadm?: bool, unknownTo?: [...string]}
+		// `atLastDefault` says that a removed gate has the value that it was left at.
+		lacking?: [string]: {#GateSetting, stranger?: true, near?: string, isSlip?: bool, atLastDefault?: bool, ofKubeadm?: bool, unknownTo?: [...string]}
 		// Gates that are locked to their default, and set to the other value.
 		locked?: [string]: {#GateSetting, since: int}
 		// The written gates that the binary takes.

@@ -22,6 +22,8 @@ import "github.com/nodecfg/nodecfg/schema/upstream"
 	flagged?: {[string]: string}
 	// The text that does not parse, for each flag with a syntax of the kubelet's own.
 	malformedFlags?: {[string]: string}
+	// The deprecated flags of a spec whose field would do the same, with the value that it would have.
+	supersededFlags?: {[string]: {field: string, value: _}}
 	// The names that tlsCipherSuites takes in this minor. Present if it has any.
 	cipherSuites?: [...string]
 	// Whether this kubelet belongs to one named machine of a spec.

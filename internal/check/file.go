@@ -78,7 +78,7 @@ func fileOutsideTables(ctx context.Context, file *manifest.File, version kube.Ve
 	found := fileAt(ctx, file, version, os)
 	for i := range found {
 		if !version.Newer() && found[i].Severity == diag.Error {
-			found[i].Severity = diag.Warning
+			found[i].Severity, found[i].Certain = diag.Warning, false
 		}
 	}
 	return append(found, view.CheckRelease(version, file.Naming(version))...).Merged()

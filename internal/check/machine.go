@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodecfg/nodecfg/internal/check/migrate"
 	"github.com/nodecfg/nodecfg/internal/check/side"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/kube"
@@ -253,7 +254,7 @@ func (m *Machine) Replay() *replay.Cluster {
 // Judge runs the rules on all that was added.
 func (m *Machine) Judge() diag.Verdict {
 	found := requested(m.request, m.file())
-	m.Note(diag.Verdict{Findings: found})
+	m.Note(diag.Verdict{Findings: migrate.Offer(m.Kubeadm, m.request.Kubernetes, found)})
 	if m.Containerd == nil && len(m.runtime) > 0 {
 		m.Containerd = containerd.Read(m.request.Files, m.runtime...)
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/nodecfg/nodecfg/internal/check/migrate"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
@@ -39,7 +40,9 @@ func readManifest(request build.Request, document source.Document, quiet bool) d
 	if file != nil {
 		verdict.Checked = file.Checked()
 	}
-	return withFindings(request, file, verdict)
+	verdict = withFindings(request, file, verdict)
+	verdict.Findings = migrate.Offer(file, request.Kubernetes, verdict.Findings)
+	return verdict
 }
 
 func withFindings(request build.Request, file *manifest.File, verdict diag.Verdict) diag.Verdict {

@@ -2,11 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/check/fix"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -18,7 +22,7 @@ type checkCommand struct {
 	printer
 	policies                                policyFlag
 	kubernetes, containerd, os, environment string
-	together                                bool
+	together, fix, diff                     bool
 }
 
 func newCheck() *cobra.Command {
@@ -29,9 +33,13 @@ func newCheck() *cobra.Command {
 		Long: `Check specs, and hand-written kubeadm, kubelet, kube-proxy and kind files.
 
 PATH is a file, a folder or "-"; the default is the working directory. In a folder, other YAML and
-nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrade.`,
+nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrade.
+
+--fix mends each finding that has one right answer, keeps comments and layout, and reports what is
+left. With --kubernetes it also converts a kubeadm file to the API version of that release.`,
 		Example: `  nodecfg check
   nodecfg check kubeadm.yaml --kubernetes 1.34.3
+  nodecfg check --fix --diff kubeadm.yaml --kubernetes 1.34.3
   nodecfg check /etc/containerd/config.toml --containerd 2.1
   nodecfg check --os windows - < config.yaml
   nodecfg check --format sarif > nodecfg.sarif`,
@@ -48,6 +56,8 @@ nodecfg's own output are passed over. On a spec, --kubernetes previews an upgrad
 	cmd.Flags().BoolVar(&c.together, "together", false,
 		"the files are one machine's, so check them against each other too")
 	c.policies.addFlag(cmd)
+	cmd.Flags().BoolVar(&c.fix, "fix", false, "apply each fix that has one right answer")
+	cmd.Flags().BoolVar(&c.diff, "diff", false, "show the edits of --fix as a patch, and change no file")
 	completeWith(cmd, "os", "linux", "windows")
 	return cmd
 }
@@ -64,31 +74,60 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
+	paths = slices.Clone(paths)
+	piped := slices.Index(paths, "-")
+	if (c.diff || c.fix && piped >= 0) && !c.isText() {
+		return errors.New("--format needs standard output, which here carries the patch or the fixed text")
+	}
+	if piped >= 0 {
+		var err error
+		if files.Files[stdinName], err = source.ReadAll(cmd.InOrStdin()); err != nil {
+			return fmt.Errorf("standard input: %w", err)
+		}
+		paths[piped] = stdinName
+	}
 	progress := startProgress(cmd.ErrOrStderr(), "checking")
 	defer progress.stop()
-
-	// A path that cannot be read does not keep the others from being checked.
-	var results []*build.Result
-	var failures error
-	if c.together {
-		results, failures = compiler.Together(request, paths)
-		paths = nil
-	}
-	for _, path := range paths {
+	results, failures := c.inspect(request, paths)
+	var outcome fix.Outcome
+	if c.fix || c.diff {
 		var err error
-		if request.Path = path; path == "-" {
-			request.Path = stdinName
-			if files.Files[stdinName], err = source.ReadAll(cmd.InOrStdin()); err != nil {
-				return fmt.Errorf("standard input: %w", err)
-			}
-		}
+		outcome, err = c.fixAll(request, paths, results)
+		failures = cmp.Or(failures, err)
+	}
+	progress.stop()
+
+	status := c.status(cmd)
+	if c.diff || c.fix && piped >= 0 {
+		status = cmd.ErrOrStderr()
+	}
+	switch {
+	case c.diff:
+		failures = build.Join(failures, printDiff(cmd.OutOrStdout(), outcome, build.Findings(results)))
+	case len(outcome.Files) > 0:
+		failures = build.Join(failures, save(status, outcome))
+		maps.Copy(files.Files, outcome.Files)
+		results, _ = c.inspect(request, paths) // it fails as it did before
+	}
+	if c.fix && !c.diff && piped >= 0 {
+		_, err := cmd.OutOrStdout().Write(files.Files[stdinName])
+		failures = build.Join(failures, err)
+	}
+	printed := c.print(cmd, files, results...)
+	if c.isText() {
+		printCoverage(status, build.Coverage(results), printed == nil && failures == nil)
+	}
+	return cmp.Or(failures, printed)
+}
+
+// inspect checks the paths. One that cannot be read does not keep the others from being checked.
+func (c *checkCommand) inspect(request build.Request, paths []string) (results []*build.Result, failures error) {
+	if c.together {
+		return compiler.Together(request, paths)
+	}
+	for _, request.Path = range paths {
 		inspected, err := compiler.Inspect(request)
 		results, failures = append(results, inspected...), build.Join(failures, err)
 	}
-	progress.stop()
-	printed := c.print(cmd, files, results...)
-	if c.isText() {
-		printCoverage(cmd.OutOrStdout(), build.Coverage(results), printed == nil && failures == nil)
-	}
-	return cmp.Or(failures, printed)
+	return results, failures
 }

@@ -24,15 +24,23 @@ func printCoverage(out io.Writer, coverage diag.Coverage, passed bool) {
 	for _, entry := range coverage.Checked {
 		files[entry.File] = true
 	}
-	if len(files) > 0 || len(coverage.Skipped) > 0 {
-		fmt.Fprintf(out, "checked %s, skipped %d\n", counted(len(coverage.Checked), "document"), len(coverage.Skipped))
+	if len(files)+len(coverage.Skipped) == 0 {
+		if passed {
+			fmt.Fprintln(out, "found no spec, and no node configuration")
+		}
+		return
 	}
-	switch {
-	case passed && len(files) > 0:
-		fmt.Fprintf(out, "checked %s: no errors\n", counted(len(files), "file"))
-	case passed && len(coverage.Skipped) == 0:
-		fmt.Fprintln(out, "found no spec, and no node configuration")
+	summary := "checked " + counted(len(files), "file")
+	if len(coverage.Checked) != len(files) {
+		summary = "checked " + counted(len(coverage.Checked), "document") + " in " + counted(len(files), "file")
 	}
+	if len(coverage.Skipped) > 0 {
+		summary += fmt.Sprintf(", skipped %d", len(coverage.Skipped))
+	}
+	if passed && len(files) > 0 {
+		summary += ": no errors"
+	}
+	fmt.Fprintln(out, summary)
 }
 
 func counted(number int, noun string) string {

@@ -58,6 +58,15 @@ func FlagSettings(flags *tree.Node, minor int) []FlagSetting {
 	return settings
 }
 
+// FieldValue reads the values of a flag as a field of the kubelet. It is unknown if they do not parse.
+func FieldValue(field string, values []*tree.Node) *tree.Node {
+	if len(values) == 0 {
+		return nil
+	}
+	value, _ := flagAsField(upstream.Flag{Field: field}, values)
+	return value
+}
+
 func unknownAt(value *tree.Node) *tree.Node {
 	return &tree.Node{Kind: tree.Unknown, Origin: value.Origin}
 }

@@ -153,7 +153,7 @@ rules: "containerd-setting-unknown": {
 				if unquoted {"put a name that has dots in quotes, as in `\"docker.io\"`"},
 				"remove it; `containerd config default` lists the settings",
 			][0]
-			if u.nearest != _|_ if !u.plugin {fix: u.nearest}
+			if u.nearest != _|_ if !u.plugin {suggest: {word: u.key, among: [u.nearest]}}
 
 			// Other builds have more plugins, and a file may be older than the tables.
 			if got.newer {severity: "warning"}

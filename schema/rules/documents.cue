@@ -7,6 +7,7 @@ import (
 )
 
 let Migrate = "convert the file with `kubeadm config migrate`, on a release that still reads it"
+let Convert = "`nodecfg check --fix --kubernetes 1.\(got.minor)` converts the file with its comments; where that leaves it, use `kubeadm config migrate` of a release that still reads it"
 
 // The last minor that read each API version from before the tables.
 let RetiredAPIs = {"kubeadm.k8s.io/v1alpha1": 11, "kubeadm.k8s.io/v1alpha2": 12, "kubeadm.k8s.io/v1alpha3": 14, "kubeadm.k8s.io/v1beta1": 21}
@@ -74,7 +75,7 @@ rules: "api-version-not-served": {
 		for last in [if got.until != _|_ {got.until}, if RetiredAPIs[got.apiVersion] != _|_ {RetiredAPIs[got.apiVersion]}] if got.minor > last {
 			at:      "apiVersion"
 			message: "kubeadm refuses `\(got.apiVersion)` from Kubernetes 1.\(last+1) on"
-			help:    Migrate
+			help: [if got.until != _|_ {Convert}, Migrate][0]
 		},
 		if got.since != _|_ if got.minor < got.since {
 			at:      "apiVersion"
@@ -93,8 +94,15 @@ rules: "api-version-last-release": {
 	hits: [if got.minor == got.until {
 		at:      "apiVersion"
 		message: "kubeadm 1.\(got.until) is the last release that reads `\(got.apiVersion)`"
-		help:    Migrate
+		help:    Convert
 	}]
+}
+
+rules: "api-version-superseded": {
+	scope:    "builtin"
+	severity: "note"
+	summary:  "The release that `--kubernetes` names has a newer API version than the file's."
+	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/util/config/common.go"
 }
 
 rules: "api-versions-mixed": {
@@ -105,7 +113,7 @@ rules: "api-versions-mixed": {
 	hits: [if got.apiVersion != got.first {
 		at:      "apiVersion"
 		message: "this document is `\(got.apiVersion)`, but the file began with `\(got.first)`; only a kubeadm that reads both can use it"
-		help:    "give the file one API version; `kubeadm config migrate` converts it"
+		help:    "give the file one API version; `nodecfg check --fix` with `--kubernetes` converts it"
 	}]
 }
 

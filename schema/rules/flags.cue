@@ -19,9 +19,11 @@ rules: "flag-name-malformed": {
 		key: true
 		[
 			if name =~ "^-+[^-= ][^= ]*$" {
-				message: "the flag `\(name)` starts with a dash, and kubeadm adds two more; \(program) would exit at start"
-				help:    "write `\(flag.bare)`"
-				fix:     flag.bare
+				message:  "the flag `\(name)` starts with a dash, and kubeadm adds two more; \(program) would exit at start"
+				help:     "write `\(flag.bare)`"
+				fix:      flag.bare
+				misspelt: name
+				safe:     true
 			},
 			{
 				if flag.works {
@@ -56,12 +58,15 @@ rules: "flag-unknown": {
 			if flag.field != _|_ {
 				help: "`\(flag.field)` is a configuration field: set it " + [if got.fromSpec {"under `kubelet`"}, "in the KubeletConfiguration"][0] +
 					[if flag.near != _|_ {", or did you mean `\(flag.near)`?"}, ""][0]
+				if flag.value != _|_ {toField: {"flag": name, field: flag.field, value: flag.value}}
+				if flag.value == _|_ if flag.near != _|_ {fix: flag.near, misspelt: name}
+				safe: !got.newer && (flag.value != _|_ || flag.isSlip)
 			},
 			if flag.owners != _|_ {
 				help: "it is a flag of \(strings.Join(flag.owners, " and ")): move it to \(strings.Join([for owner in flag.owners {sections[owner]}], " or "))"
 			},
 			if flag.isGate {help: "it is a feature gate: give the flag `feature-gates` the value `\(name)=true`"},
-			if flag.near != _|_ {help: "did you mean `\(flag.near)`?", fix: flag.near},
+			if flag.near != _|_ {help: "did you mean `\(flag.near)`?", fix: flag.near, misspelt: name, safe: flag.isSlip && !got.newer},
 			{help: "remove it; `\(got.component) --help` lists the flags"},
 		][0]
 	}]
@@ -97,6 +102,7 @@ rules: "flag-removed": {
 		key:     true
 		message: "the flag `\(name)` was removed in 1.\(flag.removed); \(program) would exit at start"
 		help:    *successors[name] | "remove it"
+		if help =~ "^remove it" {remove: name}
 	}]
 }
 
@@ -124,6 +130,7 @@ rules: "flag-too-new": {
 		key:     true
 		message: "the flag `\(name)` exists only from 1.\(flag.added); before that, \(program) would exit at start"
 		help:    "remove it, or use Kubernetes 1.\(flag.added) or later"
+		remove:  name
 	}]
 }
 

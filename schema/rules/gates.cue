@@ -29,8 +29,10 @@ rules: "gate-unknown": {
 				if got.newer {severity: "warning"}
 				if gate.near == _|_ {help: "remove it; https://kubernetes.io/docs/reference/command-line-tools-reference/feature-gates/ lists the gates"}
 				if gate.near != _|_ {
-					help: "did you mean `\(gate.near)`?"
-					if gate.isKey {fix: gate.near}
+					help:     "did you mean `\(gate.near)`?"
+					fix:      gate.near
+					misspelt: name
+					safe:     gate.isSlip && !got.newer
 				}
 			},
 		][0]
@@ -48,6 +50,8 @@ rules: "gate-removed": {
 		key:     gate.isKey
 		message: "the feature gate `\(name)` was removed in 1.\(gate.removed); a component that is given it would exit at start"
 		help:    "remove it: the feature can no longer be switched"
+		remove:  name
+		neutral: gate.atLastDefault
 	}]
 }
 
@@ -62,6 +66,7 @@ rules: "gate-too-new": {
 		key:     gate.isKey
 		message: "the feature gate `\(name)` exists only from 1.\(gate.added); an older component would exit at start"
 		help:    "remove it, or use Kubernetes 1.\(gate.added) or later"
+		remove:  name
 	}]
 }
 
@@ -109,6 +114,7 @@ rules: "gate-locked": {
 		key:     gate.isKey
 		message: "the feature gate `\(name)` is locked to \(!gate.on)\(since); a component that is given `\(gate.on)` would exit at start"
 		help:    "remove it: the feature can no longer be switched"
+		remove:  name
 	}]
 }
 
@@ -123,6 +129,7 @@ rules: "gate-removed-later": {
 		if gate.removed == got.minor+1 {severity: "warning"}
 		message: "the feature gate `\(name)` goes away in 1.\(gate.removed), whose components exit on it"
 		help:    "remove it before that upgrade"
+		remove:  name
 	}]
 }
 

@@ -273,6 +273,8 @@ rules: "kubeadm-gate-unknown": {
 			if gate.until != _|_ if got.minor > gate.until {
 				message: "kubeadm's feature gate `\(name)` was removed in Kubernetes 1.\(gate.until+1); \(Refused)"
 				help:    "remove it"
+				remove:  name
+				if gate.lastDefault != _|_ {neutral: gate.lastDefault == gate.value}
 			},
 			if gate.since != _|_ {
 				message: "kubeadm's feature gate `\(name)` was added in Kubernetes 1.\(gate.since); older releases refuse the file"

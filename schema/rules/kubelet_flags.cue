@@ -94,3 +94,19 @@ rules: "kubelet-config-file-replaced": {
 		if got.fromSpec {severity: "error"}
 	}]
 }
+
+rules: "kubelet-flag-has-field": {
+	scope:    "kubelet"
+	severity: "note"
+	summary:  "A spec passes a kubelet flag that is deprecated in favour of a field."
+	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubelet/app/options/options.go"
+	needs: flags: "supersededFlags"
+	hits: [for name, setting in got.flags {
+		at: ["flags", name]
+		key:     true
+		message: "the kubelet's flag `--\(name)` is deprecated, and has become the field `\(setting.field)`"
+		help:    "set `kubelet.\(setting.field)` in its place; `nodecfg check --fix` does that where every machine then runs the same"
+		toField: {flag: name, field: setting.field, value: setting.value}
+		neutral: true
+	}]
+}

@@ -47,6 +47,15 @@ rules: [=~"^[a-z0-9]+(-[a-z0-9]+)*$"]: #Rule
 	related?: [...{at!: string | [...string | int], message!: string}]
 	// The value or key that belongs at the span, in YAML. It becomes the finding's fix.
 	fix?: string
+	// The word that `fix` replaces, where the span may hold more than that.
+	misspelt?: string
+	// In place of `fix`: the gate or flag at the span is to go, or in a spec the kubelet's flag is to become a field.
+	remove?: string
+	toField?: {flag!: string, field!: string, value!: _}
+	// The fix is the one right answer and picks no value, so `check --fix` applies it. `neutral` says that too, and
+	// that every machine runs the same afterwards. A key that `suggest` is sure of needs neither.
+	safe?:    bool
+	neutral?: bool
 	// In the release scope: the chart values to change, all together. Each is found by its key, by the text that it
 	// has now, or by both. `fact` is the fact of the cluster that has the new value.
 	// The change becomes the help only if the chart renders without the fault after it.

@@ -33,17 +33,29 @@ func newCursor(text []byte) cursor {
 // seek moves to a position. It reports false if the text has no such position, or the cursor has passed it.
 func (c *cursor) seek(target position) bool {
 	for c.offset < len(c.text) && c.compare(target) < 0 {
-		rest := c.text[c.offset:]
-		if end := lineEnd(rest); end != nil {
-			c.offset += len(end)
-			c.position = position{c.line + 1, 1}
-			continue
-		}
-		_, size := utf8.DecodeRune(rest)
-		c.offset += size
-		c.column++
+		c.step()
 	}
 	return c.position == target
+}
+
+// advance moves to an offset, and returns its position.
+func (c *cursor) advance(offset int) position {
+	for c.offset < min(offset, len(c.text)) {
+		c.step()
+	}
+	return c.position
+}
+
+func (c *cursor) step() {
+	rest := c.text[c.offset:]
+	if end := lineEnd(rest); end != nil {
+		c.offset += len(end)
+		c.position = position{c.line + 1, 1}
+		return
+	}
+	_, size := utf8.DecodeRune(rest)
+	c.offset += size
+	c.column++
 }
 
 // lineEnd returns the CRLF, LF or CR that a text starts with, or nil. The text must not be empty.

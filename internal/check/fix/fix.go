@@ -1,4 +1,4 @@
-// Package fix turns a finding's replacement into text edits in the syntax of the user's file, and applies edits.
+// Package fix turns a finding's replacement or remedy into text edits in the syntax of the user's file, and applies edits.
 package fix
 
 import (
@@ -8,20 +8,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
-// Fill sets Fix on each finding that has a Replacement and no Fix yet. It leaves out a fix that cannot be written
+// Fill sets Fix on each finding that has a Replacement or a Remedy, and no Fix yet. It leaves out a fix that cannot be written
 // at the finding's place, or that would add a syntax error or a duplicate key.
 //
 // Each fix is sound by itself. Two may still exclude each other; [All] applies those that go together.
 func Fill(found diag.List, files source.FS) {
 	byFile := map[string][]*diag.Diagnostic{}
 	for i := range found {
-		if d := &found[i]; d.Fix == nil && d.Replacement != "" && d.File != "" && d.Width > 0 {
+		if d := &found[i]; d.Fix == nil && d.File != "" && (d.Replacement != "" && d.Width > 0 || d.Remedy != nil) {
 			byFile[d.File] = append(byFile[d.File], d)
 		}
 	}
@@ -62,13 +63,21 @@ func (p proposal) accept(title string) {
 // isSafe leaves out a finding that holds only in some circumstance, such as on a release that nobody named.
 func isSafe(d *diag.Diagnostic) bool { return d.Certain && d.Caveat == diag.Caveat{} }
 
+// longestValue bounds the search for a misspelt word in a file that is one long line.
+const longestValue = 4096
+
 func (f file) fill(found []*diag.Diagnostic) {
 	slices.SortStableFunc(found, func(a, b *diag.Diagnostic) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
 	})
 	var proposals []proposal
+	var remedied []*diag.Diagnostic
 	start := newCursor(f.text)
 	for _, d := range found {
+		if d.Remedy != nil {
+			remedied = append(remedied, d)
+			continue
+		}
 		p := proposal{finding: d, edit: diag.Edit{
 			File: d.File, Line: d.Line, Column: d.Column, EndLine: d.Line, EndColumn: d.Column + d.Width,
 		}}
@@ -86,6 +95,19 @@ func (f file) fill(found []*diag.Diagnostic) {
 		}
 		old := f.text[start.offset:end.offset]
 		isKey := bytes.HasPrefix(bytes.TrimLeft(f.text[end.offset:], " \t"), []byte(":"))
+		if isKey && d.Misspelt != "" && !bytes.Contains(old, []byte(d.Misspelt)) { // it is in the key's value
+			old, _, _ = bytes.Cut(f.text[start.offset:min(end.offset+longestValue, len(f.text))], []byte("\n"))
+			old, _, _ = bytes.Cut(old, []byte(" #"))
+		}
+		if from, to, isPart := partOf(string(old), d.Misspelt); isPart {
+			if from < to && plainWord.MatchString(d.Replacement) {
+				p.edit.Column = d.Column + utf8.RuneCount(old[:from])
+				p.edit.EndColumn = d.Column + utf8.RuneCount(old[:to])
+				p.edit.Text = d.Replacement
+				proposals = append(proposals, p)
+			}
+			continue
+		}
 		value := valueFor(d.Replacement, isKey)
 		if value == nil || notOneValue.Match(old) {
 			continue
@@ -99,5 +121,9 @@ func (f file) fill(found []*diag.Diagnostic) {
 	}
 	for _, p := range f.harmless(proposals) {
 		p.accept("Change to " + p.edit.Text)
+	}
+	// The safe ones come first, so that the limit on trials never keeps them from being applied.
+	for _, safe := range []bool{true, false} {
+		f.remedy(slices.DeleteFunc(slices.Clone(remedied), func(d *diag.Diagnostic) bool { return isSafe(d) != safe }))
 	}
 }

@@ -14,7 +14,30 @@ var (
 	// scalar, or a string that holds YAML.
 	notOneValue = regexp.MustCompile(`^[*&!|>]|^["'].*(: |\\n)`)
 	identifier  = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
+	// plainWord means the same inside any quotes, and in a unit or a script.
+	plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
+	flagWord  = regexp.MustCompile(`^["']?--[\w-]+[= ]([^"']*)["']?$`)
 )
+
+// partOf finds what a replacement is for, if that is less than the span: the misspelt word in a longer text, or the
+// value in a word of a command line. from equals to if that part is not there, or is there twice.
+func partOf(span, misspelt string) (from, to int, isPart bool) {
+	if misspelt == "" {
+		if value := flagWord.FindStringSubmatchIndex(span); value != nil {
+			return value[2], value[3], true
+		}
+		return 0, 0, false
+	}
+	if strings.Trim(span, `"'`) == misspelt {
+		return 0, 0, false
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(misspelt, ""))
+	word := regexp.MustCompile(`(?:^|[^\w./-])-{0,2}?(` + quoted + `)(?:$|[^\w./-])`)
+	if found := word.FindAllStringSubmatchIndex(span, 2); len(found) == 1 {
+		return found[0][2], found[0][3], true
+	}
+	return 0, 0, true
+}
 
 // valueFor reads a replacement as YAML. One that is not a single YAML value is taken as text, and so is any key.
 // It returns nil for a list or a map in place of a key.

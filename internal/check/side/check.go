@@ -95,7 +95,7 @@ func (w *walker) typed(t *shape.Type, value *tree.Node) *tree.Node {
 		tolerated := w.Version.Table() <= int(lenient) && !w.FromSpec && !displacesRequired(t, value, finding)
 		mayBeNew := finding.Replacement == "" && (w.Version.Newer() || limited && w.Version.Table() > int(known))
 		if stray && (tolerated || mayBeNew) {
-			finding.Severity = diag.Warning
+			finding.Severity, finding.Certain = diag.Warning, finding.Certain && !mayBeNew
 		}
 		w.found.Add(finding)
 	}

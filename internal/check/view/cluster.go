@@ -96,6 +96,9 @@ func kubeadmGateFacts(c *replay.Cluster) []tree.Field {
 		if state := table[name].At(minor); state.Locked {
 			gate = gate.With("lockedTo", tree.NewBool(state.Default, nil))
 		}
+		if last := table[name].At(table[name].Span.Until); table[name].Span.Until != 0 && last.Exists {
+			gate = gate.With("lastDefault", tree.NewBool(last.Default, nil))
+		}
 		for key, end := range spanView(table[name].Span).All() {
 			gate = gate.With(key, end)
 		}

@@ -18,6 +18,8 @@ type binary struct {
 	gates *tree.Node
 	// partial means that a configuration file which nodecfg was not given may set more gates.
 	partial bool
+	// fromSpec means that the flags stand in a spec.
+	fromSpec bool
 	// pod adds the facts about a static pod.
 	pod func(line *commandLine) []tree.Field
 }
@@ -45,6 +47,7 @@ func kubeletBinary(group *Group) binary {
 // checkBinary runs the component rules on a subject that has the shared fields.
 func checkBinary(s rules.Subject, b binary) diag.List {
 	b.partial = b.partial || b.flags.Get(load.Hole) != nil || b.gates.Get(load.Hole) != nil || load.IsHole(b.gates)
+	b.fromSpec = s.View.Get("fromSpec").True()
 	line := readCommandLine(b, s.Version.Table(), s.OS)
 	gates := readGates(b, line)
 	s.Scope = "component"
@@ -74,14 +77,26 @@ func lifetime(span kube.Span, at *tree.Origin) *tree.Node {
 	return facts
 }
 
-// nearestName returns the name that word most likely misspells, among the entries of a table that pass, or nil.
-func nearestName[T any](word string, table map[string]T, pass func(T) bool) *tree.Node {
-	var names []string
+// namesOf returns the names of a table's entries that pass.
+func namesOf[T any](table map[string]T, pass func(T) bool) (names []string) {
 	for name, entry := range table {
 		if pass(entry) {
 			names = append(names, name)
 		}
 	}
+	return names
+}
+
+// withNearest adds the facts `near` and `isSlip` about a word that is none of the names. If the name that it
+// misspells is set too, only the user knows which value is meant.
+func withNearest(facts *tree.Node, word string, names []string, set *tree.Node) *tree.Node {
+	meant := diag.Meant(word, names)
+	return facts.With("near", nearestName(word, names)).
+		With("isSlip", tree.NewBool(meant != "" && set.Get(meant) == nil, nil))
+}
+
+// nearestName returns the name that word most likely misspells, or nil.
+func nearestName(word string, names []string) *tree.Node {
 	if nearest := diag.Nearest(word, names); nearest != "" {
 		return text(nearest)
 	}

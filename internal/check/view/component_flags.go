@@ -8,6 +8,7 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
 	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
+	"github.com/nodecfg/nodecfg/internal/replay"
 )
 
 // flagTakers are the programs that kubeadm passes extra flags to, and that have a table of them.
@@ -18,6 +19,8 @@ type commandLine struct {
 	component string
 	minor     int
 	os        kube.OS
+	fromSpec  bool
+	written   *tree.Node
 	// accepted maps each flag that the program has to its values. One that does not parse is unknown.
 	accepted *tree.Node
 
@@ -25,7 +28,9 @@ type commandLine struct {
 }
 
 func readCommandLine(b binary, minor int, os kube.OS) *commandLine {
-	line := &commandLine{component: b.name, minor: minor, os: os, accepted: tree.NewMap(nil)}
+	line := &commandLine{
+		component: b.name, minor: minor, os: os, fromSpec: b.fromSpec, written: b.flags, accepted: tree.NewMap(nil),
+	}
 	for name, values := range b.flags.All() {
 		flag, listed := upstream.Flags(b.name)[name]
 		switch {
@@ -35,7 +40,7 @@ func readCommandLine(b binary, minor int, os kube.OS) *commandLine {
 		case upstream.Flags(b.name) == nil || name == load.Hole:
 			line.accepted = line.accepted.With(name, values)
 		case !listed:
-			line.lacking = line.lacking.With(name, line.strangerFacts(name, values.Origin))
+			line.lacking = line.lacking.With(name, line.strangerFacts(name, values))
 		case !line.has(flag):
 			line.lacking = line.lacking.With(name, lifetime(flag.Span, values.Origin).With("os", text(string(flag.OS))))
 		default:
@@ -91,23 +96,26 @@ func (l *commandLine) misshapenFacts(name string, values *tree.Node) *tree.Node 
 }
 
 // strangerFacts gives hints about a flag name that no version of the program has.
-func (l *commandLine) strangerFacts(name string, at *tree.Origin) *tree.Node {
+func (l *commandLine) strangerFacts(name string, values *tree.Node) *tree.Node {
 	owners := tree.NewList(nil)
 	for _, other := range flagTakers {
 		if upstream.Flags(other)[name].TypeAt(l.minor) != "" {
 			owners.Items = append(owners.Items, text(other))
 		}
 	}
-	facts := tree.NewMap(at,
+	facts := tree.NewMap(values.Origin,
 		tree.F("stranger", tree.NewBool(true, nil)),
-		tree.F("near", nearestName(name, upstream.Flags(l.component), l.has)),
 		tree.F("owners", owners.OrNil()),
 		tree.F("isGate", tree.NewBool(upstream.Gates()[name].At(l.minor).Exists, nil)))
+	facts = withNearest(facts, name, namesOf(upstream.Flags(l.component), l.has), l.written)
 	if l.component != "kubelet" {
 		return facts
 	}
 	for _, field := range shape.Lookup("#KubeletConfiguration").Fields {
 		if field.Span.Has(l.minor) && strings.EqualFold(field.Name, strings.ReplaceAll(name, "-", "")) {
+			if value := replay.FieldValue(field.Name, values.Items); l.fromSpec && value.IsScalar() {
+				facts = facts.With("value", value.At(nil))
+			}
 			return facts.With("field", text(field.Name))
 		}
 	}

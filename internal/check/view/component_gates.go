@@ -129,13 +129,15 @@ func (g *gateSet) placeFacts(name string) *tree.Node {
 
 func (g *gateSet) lackingFacts(name string, facts *tree.Node) *tree.Node {
 	if gate, listed := upstream.Gates()[name]; listed {
-		return facts.With("unknownTo", tree.NewStrings(nil, gate.At(g.minor).UnknownTo...).OrNil())
+		last := gate.At(gate.Span.Until)
+		atDefault := gate.Span.Until != 0 && last.Exists && last.DefaultIn(g.component) == g.set.Get(name).True()
+		return facts.With("unknownTo", tree.NewStrings(nil, gate.At(g.minor).UnknownTo...).OrNil()).
+			With("atLastDefault", tree.NewBool(atDefault, nil))
 	}
 	_, ofKubeadm := upstream.KubeadmGates()[name]
-	return facts.With("stranger", tree.NewBool(true, nil)).With("ofKubeadm", tree.NewBool(ofKubeadm, nil)).
-		With("near", nearestName(name, upstream.Gates(), func(gate upstream.Gate) bool {
-			return gate.Span.Has(g.minor)
-		}))
+	facts = facts.With("stranger", tree.NewBool(true, nil)).With("ofKubeadm", tree.NewBool(ofKubeadm, nil))
+	exists := func(gate upstream.Gate) bool { return gate.Span.Has(g.minor) }
+	return withNearest(facts, name, namesOf(upstream.Gates(), exists), g.set)
 }
 
 // unmet lists, for each setting at fault, the enabled gates that depend on a disabled gate.

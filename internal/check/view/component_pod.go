@@ -133,7 +133,7 @@ func strayEntries(flag string, entries *tree.Node, minor int) (strays []*tree.No
 		}
 		strays = append(strays, lifetime(span, entry.Origin).With("flag", text(flag)).
 			With("item", tree.NewString(name, entry.Origin)).
-			With("near", nearestName(name, table, func(span kube.Span) bool { return span.Has(minor) })))
+			With("near", nearestName(name, namesOf(table, func(span kube.Span) bool { return span.Has(minor) }))))
 	}
 	return strays
 }

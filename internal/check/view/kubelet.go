@@ -14,6 +14,7 @@ func checkKubelet(c *replay.Cluster, group *Group, shared *tree.Node) diag.List 
 	s := subject(c, "kubelet", shared, append(kubeletFacts(c, group, settings),
 		tree.F("kubelet", group.Effective),
 		tree.F("flags", group.Flags),
+		tree.F("supersededFlags", supersededFlags(c, group, settings)),
 		tree.F("oneMachine", tree.NewBool(isOneMachine(group.Affects), nil)),
 		tree.F("role", text(group.First.Role)))...)
 	s.OS, s.Anchor, s.Affects = group.OS, group.First.Anchor, group.Affects

@@ -42,6 +42,10 @@ type Diagnostic struct {
 	// Replacement is the value or key that belongs at the finding's span, in YAML, where the help names one.
 	// A rule does not know the syntax of the user's file, so a later stage turns this into Fix.
 	Replacement string
+	// Misspelt, if set, is the word that Replacement is for. The span may hold more, as --max-pod=60 does.
+	Misspelt string
+	// Remedy is set in place of Replacement where more than the span must change.
+	Remedy *Remedy
 	// Certain says that the mistake has one right answer, which the fix gives. It makes the fix safe.
 	Certain bool
 	Fix     *Fix
@@ -71,7 +75,13 @@ type Fix struct {
 	// Safe says that the fix may be applied unasked: it is the one right answer, and chooses no value for the user.
 	// Any other fix is only offered.
 	Safe bool `json:"safe"`
+	// Reach holds the lines that a change of structure relies on, and Neutral is its [Remedy.Neutral].
+	Reach   Lines `json:"-"`
+	Neutral bool  `json:"-"`
 }
+
+// Lines is a range of lines, both ends included.
+type Lines struct{ First, Last int }
 
 // Edit replaces the text from one position up to, but not including, another. Positions count as a finding's do.
 type Edit struct {
@@ -136,7 +146,7 @@ func (d Diagnostic) Helpf(format string, args ...any) Diagnostic {
 
 // Replace sets the text that mends the span.
 func (d Diagnostic) Replace(text string) Diagnostic {
-	d.Replacement, d.Certain = text, false
+	d.Replacement, d.Misspelt, d.Certain, d.Remedy = text, "", false, nil
 	return d
 }
 
@@ -150,7 +160,8 @@ func (d Diagnostic) Surely(certain bool) Diagnostic {
 // If no candidate is near, it changes nothing.
 func (d Diagnostic) Suggest(word string, candidates []string) Diagnostic {
 	if nearest := Nearest(word, candidates); nearest != "" {
-		return d.Helpf("did you mean `%s`?", nearest).Replace(nearest)
+		d = d.Helpf("did you mean `%s`?", nearest).Replace(nearest)
+		d.Misspelt = word
 	}
 	return d
 }

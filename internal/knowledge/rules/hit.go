@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
@@ -20,6 +21,10 @@ type Hit struct {
 	// Mend lists the chart values that may mend the fault; see #Hit in schema/rules/rule.cue.
 	Mend []*tree.Node
 
+	// misspelt, remedy and certain are those of the finding.
+	misspelt string
+	remedy   *diag.Remedy
+	certain  bool
 	// scalar is the value at fault where the finding marks the value itself. If it is nil, the key is marked.
 	scalar  *tree.Node
 	related []mention
@@ -34,6 +39,7 @@ type mention struct {
 // Finding makes the finding for a hit on a value that the user wrote.
 func (h Hit) Finding() diag.Diagnostic {
 	found := diag.Diagnostic{Rule: h.Rule, Severity: h.Severity, Message: h.Message, Help: h.Help, Replacement: h.Fix}
+	found.Misspelt, found.Remedy, found.Certain = h.misspelt, h.remedy, h.certain
 	for _, other := range h.related {
 		found = found.Relate(other.origin, other.message)
 	}
@@ -45,10 +51,12 @@ func (h Hit) Finding() diag.Diagnostic {
 
 // readHit reads one entry of a rule's `hits`. got holds the inputs that the rule was given.
 func (r *Rule) readHit(entry, got *tree.Node, subject Subject) Hit {
-	help, fix := entry.Get("help").Str(), entry.Get("fix").Str()
-	suggest := entry.Get("suggest")
+	help, fix, misspelt := entry.Get("help").Str(), entry.Get("fix").Str(), entry.Get("misspelt").Str()
+	suggest, certain := entry.Get("suggest"), entry.Get("safe").True() || entry.Get("neutral").True()
 	if nearest := diag.Nearest(suggest.Get("word").Str(), suggest.Get("among").Strings()); nearest != "" {
-		help, fix = "did you mean `"+nearest+"`?", nearest
+		help, fix, misspelt = "did you mean `"+nearest+"`?", nearest, suggest.Get("word").Str()
+		certain = entry.Get("key").True() && !subject.Version.Newer() &&
+			diag.Meant(misspelt, suggest.Get("among").Strings()) != ""
 	}
 	hit := Hit{
 		Rule:     r.ID,
@@ -73,12 +81,37 @@ func (r *Rule) readHit(entry, got *tree.Node, subject Subject) Hit {
 	hit.Origin = place.From()
 	// A fix is for the value that the rule named, and would be wrong at another one nearby.
 	if exact {
-		hit.Fix = fix
+		hit.Fix, hit.misspelt, hit.certain = fix, misspelt, certain
+		if fix == "" {
+			hit.remedy = remedyOf(entry, place.Origin)
+		}
 	}
 	if marksKey := exact && entry.Get("key").True(); !marksKey && place.IsScalar() {
 		hit.scalar = place
 	}
 	return hit
+}
+
+// settingHolders are the maps of gates and flags. Empty, they mean the same as absent.
+var settingHolders = []string{"featureGates", "extraArgs", "kubeletExtraArgs", "kubelet"}
+
+// remedyOf reads a hit's `remove` or `toField`. It returns nil if it has neither.
+func remedyOf(hit *tree.Node, at *tree.Origin) *diag.Remedy {
+	remedy := &diag.Remedy{Neutral: hit.Get("neutral").True()}
+	switch name, move := hit.Get("remove").Str(), hit.Get("toField"); {
+	case name != "":
+		remedy.Title = "Remove `" + name + "`"
+		remedy.Changes = []diag.Change{diag.Remove{At: diag.Place{From: at, Name: name}, Prune: settingHolders}}
+	case move != nil:
+		from, field := diag.Place{From: at, Name: move.Get("flag").Str()}, "kubelet."+move.Get("field").Str()
+		remedy.Title = "Change to `" + field + "`"
+		remedy.Changes = []diag.Change{diag.Move{
+			From: from, To: from.Via(2, strings.Split(field, ".")...), Value: move.Get("value"), Prune: settingHolders,
+		}}
+	default:
+		return nil
+	}
+	return remedy
 }
 
 // pathOf reads the `at` of a hit, which is one key or a list of them.

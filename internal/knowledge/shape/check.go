@@ -118,7 +118,7 @@ func (c *checker) structure(t *Type, value *tree.Node) *tree.Node {
 			return nil
 		}
 		if field == nil {
-			finding := c.unknown(t, key, entry)
+			finding := c.unknown(t, value, key, entry)
 			help := load.StrayKey(value, key)
 			if help != "" && (finding.Replacement == "" || strings.Contains(key, ":")) {
 				finding = finding.Helpf("%s", help).Replace("")
@@ -170,12 +170,14 @@ func (c *checker) available(field *Field, entry *tree.Node) bool {
 		return true
 	case entry.Kind == tree.Null:
 	case minor < field.Span.Since:
-		return c.report(diag.Errorf("field-too-new", "`%s` was added in Kubernetes 1.%d; older releases ignore it",
+		finding := diag.Errorf("field-too-new", "`%s` was added in Kubernetes 1.%d; older releases ignore it",
 			field.Name, field.Span.Since).AtKey(entry).
-			Helpf("remove it here, or move to Kubernetes 1.%d", field.Span.Since))
+			Helpf("remove it here, or move to Kubernetes 1.%d", field.Span.Since)
+		return c.report(removal(finding, field.Name, entry))
 	default:
-		return c.report(diag.Errorf("unknown-field", "`%s` was removed in Kubernetes 1.%d, and is ignored from then on",
-			field.Name, field.Span.Until+1).AtKey(entry).Helpf("remove it"))
+		finding := diag.Errorf("unknown-field", "`%s` was removed in Kubernetes 1.%d, and is ignored from then on",
+			field.Name, field.Span.Until+1).AtKey(entry).Helpf("remove it")
+		return c.report(removal(finding, field.Name, entry))
 	}
 	return false
 }

@@ -160,22 +160,26 @@ func (c *checker) mismatch(t *Type, value *tree.Node) *tree.Node {
 	case value.IsScalar() && load.Placeholder(written):
 		finding = finding.Helpf("nothing expands this variable: write the value itself")
 	case t.Kind == Bool && isOld:
-		finding = fix(strconv.FormatBool(old)).Surely(true)
+		finding = fix(strconv.FormatBool(old)).Surely(value.Origin.InFile())
 	case t.holds(tree.Int) && octalLooking.MatchString(written):
 		finding = diag.Errorf("wrong-type",
 			"`%s` is ambiguous: with its leading zero, `%s` may be octal or decimal", name(value), written).
 			At(value).Helpf("write the number in decimal, without a leading zero")
 	case t.holds(tree.Int) && decimal.MatchString(written) && value.Kind == tree.String,
 		t.Kind == Bool && (written == "true" || written == "false"):
-		finding = fix(written).Helpf("remove the quotes: `%s`", written).Surely(true)
+		finding = fix(written).Helpf("remove the quotes: `%s`", written).Surely(value.Origin.InFile())
 	case t.Name == "#Duration" && value.Kind == tree.Int:
 		finding = fix(written + "s")
 	case t.Kind == String && value.IsScalar():
-		finding = fix(strconv.Quote(written)).Surely(true)
+		finding = fix(strconv.Quote(written)).Surely(value.Origin.InFile())
 	case t.Kind == List && value.IsScalar():
 		finding = fix("[" + encode.Flow(value) + "]")
 	case t.Kind == List && t.Elem.Field("name") != nil && t.Elem.Field("value") != nil:
 		finding = finding.Helpf("in kubeadm's v1beta4, write each entry as `- {name: NAME, value: \"VALUE\"}`")
+		if value.Is(tree.Map) && t.Elem.Name == "#V1beta4Arg" && value.Get("name") == nil && value.Get(load.Hole) == nil {
+			flags := diag.ListFlags{At: []diag.Place{{From: value.Origin}}}
+			finding = finding.Mend("Write the flags as a list", flags).Surely(c.Dialect == load.Kubernetes)
+		}
 	case t.Kind == List:
 		finding = finding.Helpf("start each entry with `- `")
 	case value.Kind == tree.Map && t.holds(tree.String) &&

@@ -54,7 +54,7 @@ func (c *checker) inSpec(key string) string {
 }
 
 // unknown reports a field that t lacks, with the best guess at what was meant.
-func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic {
+func (c *checker) unknown(t *Type, holder *tree.Node, key string, entry *tree.Node) diag.Diagnostic {
 	finding := diag.Errorf("unknown-field", "unknown field `%s`%s", key, within(key, entry))
 	mayBeNew := c.Version.Newer() && c.insideUpstream()
 	if mayBeNew {
@@ -74,15 +74,24 @@ func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic
 	}
 	names := t.FieldNames()
 	nearest := diag.Nearest(key, names)
-	if place := c.placeOf(t, key); place != "" && !strings.EqualFold(nearest, key) {
-		return finding.Helpf("%s", place)
+	if !strings.EqualFold(nearest, key) {
+		if moved, ok := c.misplaced(finding, t, holder, key); ok {
+			return moved
+		}
+		if help := c.otherDocument(t, key); help != "" {
+			return finding.Helpf("%s", help)
+		}
 	}
 	if nearest != "" {
-		return finding.Suggest(key, names).Surely(!mayBeNew && diag.Meant(key, names) != "")
+		return finding.Suggest(key, names).Surely(!mayBeNew && entry.Origin.InFile() && diag.Meant(key, names) != "")
 	}
 	inKubelet := t.Name == "#KubeletConfiguration"
 	if flag := upstream.Flags("kubelet")[strings.TrimLeft(key, "-")]; inKubelet && flag.Field != "" {
-		return finding.Helpf("that is the flag's name; the field is `%s`", flag.Field)
+		path, from := strings.Split(flag.Field, "."), diag.Place{From: entry.Origin, Name: key}
+		field := t.At(path[:len(path)-1]...).Field(path[len(path)-1])
+		return finding.Helpf("that is the flag's name; the field is `%s`", flag.Field).
+			Mend("Change to "+flag.Field, diag.Move{From: from, To: from.Beside(path...)}).
+			Surely(field != nil && c.fits(field, entry))
 	}
 	for name, flag := range upstream.Flags("kubelet") {
 		if inKubelet && flag.Field == "" && strings.EqualFold(undashed(name), undashed(key)) {
@@ -101,7 +110,12 @@ func (c *checker) unknown(t *Type, key string, entry *tree.Node) diag.Diagnostic
 	case len(names) > 0 && len(names) <= 8:
 		return finding.Helpf("the fields here are `%s`", strings.Join(names, "`, `"))
 	}
-	return finding.Helpf("remove it: nothing reads it")
+	return removal(finding, key, entry).Helpf("remove it: nothing reads it")
+}
+
+// removal offers to remove a field.
+func removal(finding diag.Diagnostic, key string, entry *tree.Node) diag.Diagnostic {
+	return finding.Mend("Remove `"+key+"`", diag.Remove{At: diag.Place{From: entry.Origin, Name: key}})
 }
 
 func undashed(name string) string { return strings.ReplaceAll(name, "-", "") }
@@ -124,22 +138,8 @@ func within(key string, entry *tree.Node) string {
 	return ""
 }
 
-// placeOf says where a field of this name does exist: deeper, higher, or in another document.
-func (c *checker) placeOf(t *Type, key string) string {
-	if path := t.pathTo(key, 1); path != "" {
-		return "it belongs under `" + path + "`"
-	}
-	if len(c.parents) > 1 && c.parents[len(c.parents)-2].Field(key) != nil {
-		for _, field := range c.parents[len(c.parents)-2].Fields {
-			if field.Type.Elem == t { // the level above is a map of names or a list, so the field belongs above that
-				return "it belongs further up, beside `" + field.Name + "`"
-			}
-		}
-		return "it belongs one level up: indent it less"
-	}
-	if path := t.pathTo(key, 3); path != "" {
-		return "it belongs under `" + path + "`"
-	}
+// otherDocument says which other document has a field of this name.
+func (c *checker) otherDocument(t *Type, key string) string {
 	for _, home := range homes {
 		root := Lookup(home.definition)
 		switch {
@@ -153,23 +153,6 @@ func (c *checker) placeOf(t *Type, key string) string {
 			return "it needs `apiVersion: kubeadm.k8s.io/v1beta4`, from Kubernetes 1.31"
 		default:
 			return "it is a field of " + home.document + ": move it to that document"
-		}
-	}
-	return ""
-}
-
-// pathTo returns the path of a struct, at most depth levels down, that has the field.
-func (t *Type) pathTo(key string, depth int) string {
-	for _, field := range t.Fields {
-		if field.Type.Field(key) != nil {
-			return field.Name
-		}
-	}
-	for _, field := range t.Fields {
-		if depth > 1 {
-			if path := field.Type.pathTo(key, depth-1); path != "" {
-				return field.Name + "." + path
-			}
 		}
 	}
 	return ""

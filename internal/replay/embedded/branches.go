@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -190,6 +191,12 @@ func (w *walker) vary(t *template, judge func(text) outcome) (found outcome) {
 		line := w.outer.line(p.at(p.firstWord()).offset)
 		found.skipped = append(found.skipped, diag.Skipped{File: w.file.Name, Line: line, Reason: reason})
 	}
+	for i, f := range found.findings {
+		// What could not be read may be part of the structure that a fix changes.
+		if len(found.skipped) > 0 && f.Fix != nil && f.Fix.Reach != (diag.Lines{}) {
+			found.findings[i].Fix = nil
+		}
+	}
 	return found
 }
 
@@ -215,6 +222,7 @@ func (v vote) includes(offset int32) bool {
 }
 
 // unanimous returns the findings on which the votes agree, in the words of the mildest.
+// One keeps its fix only if they agree on that too.
 func unanimous(votes []vote) (agreed []finding) {
 	type key struct {
 		rule   string
@@ -242,7 +250,14 @@ func unanimous(votes []vote) (agreed []finding) {
 				mildest = own
 			}
 		}
-		done[k], agreed = true, append(agreed, mildest...)
+		for _, f := range mildest {
+			hasOtherFix := func(other finding) bool { return other.Message == f.Message && !reflect.DeepEqual(other.Fix, f.Fix) }
+			if slices.ContainsFunc(byKey, func(of map[key][]finding) bool { return slices.ContainsFunc(of[k], hasOtherFix) }) {
+				f.Fix = nil
+			}
+			agreed = append(agreed, f)
+		}
+		done[k] = true
 	}
 	return agreed
 }

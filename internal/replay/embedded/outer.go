@@ -109,39 +109,8 @@ func (m mover) finding(d diag.Diagnostic) (finding, bool) {
 			d.Related[i].Line, d.Related[i].Column, d.Related[i].Width = m.move(m.span(r.Line, r.Column, r.Width))
 		}
 	}
-	d.Replacement, d.Fix = "", m.fix(d.Fix)
+	d.Replacement, d.Remedy, d.Fix = "", nil, m.fix(d.Fix)
 	return finding{d, span[0].offset}, true
-}
-
-// What an edit may write: the first in any container, and the second where no quotes surround it.
-var (
-	safeInQuotes = regexp.MustCompile(`^[\w./=+-]*$`)
-	safeInPlace  = regexp.MustCompile("^[^$`\\\\\n{}]*$")
-)
-
-// fix moves a fix. It returns nil unless each edit replaces text that stands in the outer file as it is,
-// by text that the container passes on as it is.
-func (m mover) fix(fix *diag.Fix) *diag.Fix {
-	if fix == nil {
-		return nil
-	}
-	moved := &diag.Fix{Title: fix.Title, Safe: fix.Safe}
-	for _, edit := range fix.Edits {
-		start, end := m.inner.offset(edit.Line, edit.Column), m.inner.offset(edit.EndLine, edit.EndColumn)
-		if start >= end || !safeInPlace.MatchString(edit.Text) {
-			return nil
-		}
-		first, safe := m.from[start].offset, safeInQuotes.MatchString(edit.Text)
-		for i, p := range m.from[start:end] {
-			if p.offset != first+int32(i) || p.how > quoted || p.how == quoted && !safe {
-				return nil
-			}
-		}
-		edit.Line, edit.Column = m.outer.position(first)
-		edit.EndLine, edit.EndColumn = m.outer.position(first + int32(end-start))
-		moved.Edits = append(moved.Edits, edit)
-	}
-	return moved
 }
 
 var kindKey = regexp.MustCompile(`(?m)^\s*"?kind"?:`)

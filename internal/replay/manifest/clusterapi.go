@@ -30,7 +30,7 @@ var clusterAPIKind = regexp.MustCompile(`(?m)^kind: *["']?Kubeadm(ControlPlane|C
 // ReadClusterAPI parses one object of Cluster API's kubeadm providers. If it returns nil, the verdict says why,
 // or is empty for a text of another kind.
 func ReadClusterAPI(text source.Document) (*File, diag.Verdict) {
-	if !strings.Contains(string(text.Data), "cluster.x-k8s.io/") {
+	if !strings.Contains(string(load.Text(text.Data)), "cluster.x-k8s.io/") {
 		return nil, diag.Verdict{}
 	}
 	documents, found := load.Documents(text.Name, text.Data, load.Kubernetes)
