@@ -17,6 +17,7 @@ import (
 // It takes internal types, so only nodecfg's own commands can call it; other programs call [Build].
 func Compile(request build.Request) (*build.Result, error) {
 	ctx := request.Ctx()
+	chart.Anticipate(request)
 	resolved, err := spec.Load(request)
 	if err != nil {
 		return nil, err

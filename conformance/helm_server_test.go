@@ -164,7 +164,7 @@ charts:
   folder: {chart: picky, namespace: b, values: {kind: Secret}}
 `
 
-const applyStrictly = `kubectl apply --server-side -f "$1" >/dev/null
+const applyStrictly = `kubectl create --validate=false -f "$1" >/dev/null
 kubectl wait --for condition=established --timeout 5m crd --all >/dev/null
 kubectl create namespace flux-system && kubectl create namespace argocd
 kubectl apply --validate=strict --server-side -k "$2/flux"

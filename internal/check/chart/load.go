@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -12,6 +13,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/encode"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/spec"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/internal/spec/lock"
 	"github.com/nodecfg/nodecfg/internal/spec/named"
@@ -20,6 +23,18 @@ import (
 type loadedChart struct {
 	chart *render.Chart
 	found diag.List
+}
+
+// Anticipate starts a worker for charts while the spec is being resolved, if its text seems to name one.
+func Anticipate(request build.Request) {
+	file, err := spec.Find(request.Files, request.Path)
+	if err != nil {
+		return // loading the spec reports that
+	}
+	data, _ := request.Files.ReadFile(file)
+	if bytes.Contains(data, []byte("chart:")) || bytes.Contains(data, []byte(`"chart"`)) {
+		render.Warm()
+	}
 }
 
 var remoteChart = regexp.MustCompile(`^[a-z][a-z0-9+]+://`)
@@ -105,13 +120,13 @@ func (r *release) inChart(file string) string {
 
 // checkLock holds a vendored archive against the lock, before anything in it is read as a chart.
 func (r *release) checkLock(files source.FS) diag.List {
-	spec := r.cluster.Charts.SpecFile
+	specFile := r.cluster.Charts.SpecFile
 	command := "nodecfg vendor"
-	if spec != "nodecfg.yaml" {
-		command += " " + encode.Shell(spec)
+	if specFile != "nodecfg.yaml" {
+		command += " " + encode.Shell(specFile)
 	}
 	var d diag.Diagnostic
-	locked, lockErr := lock.Read(files, spec)
+	locked, lockErr := lock.Read(files, specFile)
 	archive, err := files.ReadFile(location(r.cluster, r.Entry))
 	switch digest := locked.DigestOf(r.Source); {
 	case lockErr != nil:

@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -30,11 +31,15 @@ type process struct {
 	in      *gob.Encoder
 	out     *gob.Decoder
 	stderr  lastWords
-	// key names the program that the worker has prepared.
+	// ready waits for the greeting. If that fails, the worker has ended.
+	ready func() error
+	// key names the program that the worker has prepared, if it has one.
 	key        string
+	prepared   bool
 	retirement *time.Timer
 }
 
+// start does not wait for the worker to be ready.
 func start(job string) (*process, error) {
 	path, err := executable()
 	if err != nil {
@@ -43,7 +48,8 @@ func start(job string) (*process, error) {
 	p := &process{command: exec.Command(path)}
 	p.command.Args = []string{"nodecfg-worker-" + job}
 	// Left alone, the C library reserves 64 MiB for each thread, which would count against the worker's cap.
-	p.command.Env = append(os.Environ(), jobVariable+"="+job, "MALLOC_ARENA_MAX=1")
+	// With GOGC, the init functions end before the first collection is due.
+	p.command.Env = append(os.Environ(), jobVariable+"="+job, "MALLOC_ARENA_MAX=1", "GOGC=400")
 	p.command.Stderr = &p.stderr
 	p.command.WaitDelay = time.Second // in case an init function has handed the pipe to another process
 	in, err := p.command.StdinPipe()
@@ -58,11 +64,14 @@ func start(job string) (*process, error) {
 		return nil, err
 	}
 	out := bufio.NewReader(pipe)
-	for line := ""; !strings.HasSuffix(line, greeting); {
-		if line, err = out.ReadString('\n'); err != nil {
-			return nil, errors.Join(err, p.end())
+	p.ready = sync.OnceValue(func() (err error) {
+		for line := ""; !strings.HasSuffix(line, greeting); {
+			if line, err = out.ReadString('\n'); err != nil {
+				return errors.Join(err, p.end())
+			}
 		}
-	}
+		return nil
+	})
 	p.in, p.out = gob.NewEncoder(in), gob.NewDecoder(out)
 	return p, nil
 }

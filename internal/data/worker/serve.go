@@ -49,7 +49,6 @@ func (j *Job[Program, In, Out]) Serve() {
 	os.Stdout = os.Stderr
 	log.SetOutput(io.Discard)
 	runtime.GOMAXPROCS(2) // one to work and one to watch
-	debug.SetGCPercent(400)
 	// The collector runs before the limit is reached, so that garbage alone does not pass it.
 	debug.SetMemoryLimit(int64(j.Limits.Memory / 10 * 9))
 	debug.SetMaxStack(int(j.Limits.Memory / 2)) // a stack grows by copying

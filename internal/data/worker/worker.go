@@ -87,20 +87,25 @@ const idleTime = 10 * time.Second
 func (j *Job[Program, In, Out]) Run(key string, program Program, input In) (Out, *Stopped) {
 	for {
 		p, reused := j.take(key)
+		var err error
 		if !reused {
-			var err error
-			if p, err = start(j.Name); err != nil {
-				answer := attempt(func() Out { return j.Prepare(program)(input) })
-				return answer.Output, answer.Stopped
-			}
+			p, err = start(j.Name)
+		}
+		if err == nil {
+			err = p.ready()
+		}
+		if err != nil && reused {
+			continue
+		} else if err != nil {
+			answer := attempt(func() Out { return j.Prepare(program)(input) })
+			return answer.Output, answer.Stopped
 		}
 		call := request[Program, In]{Input: input}
-		if !reused || p.key != key {
-			call.Program, p.key = &program, key
+		if !p.prepared || p.key != key {
+			call.Program, p.key, p.prepared = &program, key, true
 		}
 		var answer reply[Out]
-		err := p.in.Encode(call)
-		if err == nil {
+		if err = p.in.Encode(call); err == nil {
 			err = p.out.Decode(&answer)
 		}
 		switch {
@@ -118,6 +123,20 @@ func (j *Job[Program, In, Out]) Run(key string, program Program, input In) (Out,
 			answer.Stopped.Limits, answer.Stopped.Doing = j.Limits, p.stderr.doing
 		}
 		return answer.Output, answer.Stopped
+	}
+}
+
+// Warm starts a worker, unless one is idle, and does not wait for it. A worker runs the init functions of the whole
+// executable first, so a caller that knows of work to come can do something else meanwhile.
+func (j *Job[Program, In, Out]) Warm() {
+	j.mutex.Lock()
+	waiting := len(j.idle)
+	j.mutex.Unlock()
+	if waiting > 0 {
+		return
+	}
+	if p, err := start(j.Name); err == nil { // otherwise Run meets the same fault
+		j.put(p)
 	}
 }
 

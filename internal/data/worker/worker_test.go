@@ -143,3 +143,26 @@ func TestOnlyAnExecutableWithThisPackageIsStarted(t *testing.T) {
 		}
 	}
 }
+
+func TestAWarmedWorkerTakesTheFirstRun(t *testing.T) {
+	// A job of its own has no idle worker from another test.
+	own := &Job[string, string, outcome]{Name: job.Name, Limits: job.Limits, Prepare: job.Prepare}
+	own.Warm()
+	own.Warm()
+	if len(own.idle) != 1 {
+		t.Fatalf("%d workers are idle", len(own.idle))
+	}
+	warmed := own.idle[0].command.Process.Pid
+	if got, stopped := own.Run("", "a", ""); stopped != nil || got != (outcome{"a", warmed, 1}) {
+		t.Errorf("%+v, %v; the warmed worker is %d", got, stopped, warmed)
+	}
+	if _, stopped := own.Run("", "a", "loop"); stopped == nil || stopped.Cause != OutOfTime {
+		t.Errorf("an endless loop gives %v", stopped)
+	}
+	// One that dies before its first run is replaced, and the job does not fall back to this process.
+	own.Warm()
+	_ = own.idle[0].command.Process.Kill()
+	if got, stopped := own.Run("", "b", ""); stopped != nil || got.Process == os.Getpid() {
+		t.Errorf("%+v, %v", got, stopped)
+	}
+}

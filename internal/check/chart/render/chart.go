@@ -24,24 +24,33 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// Chart is a loaded chart. It is safe for concurrent use.
-type Chart struct {
+// About is what a chart says of itself.
+type About struct {
 	Name, Version string
 	// KubeVersion is the range of Kubernetes releases that the chart asks for, or empty.
 	KubeVersion string
 	// Missing names the dependencies that Chart.yaml lists and the charts folder lacks.
 	Missing []string
+}
+
+// Chart is a chart that a worker has loaded. It is safe for concurrent use.
+type Chart struct {
+	About
 	// Defaults holds the chart's values with those of every subchart, switched on or not.
 	Defaults *tree.Node
 
-	plain *helmchart.Chart
-	// key and content are what a worker loads the chart from. Only there is guarded set.
+	outline outline
+	// key and content are what a worker loads the chart from.
 	key     string
 	content []*archive.BufferedFile
-	guarded *helmchart.Chart
 	renders memo[string, *Result]
 	reads   memo[string, *usage.Reads]
-	schemas memo[string, *valuesSchema]
+}
+
+// parsed is a chart within its worker.
+type parsed struct {
+	plain, guarded *helmchart.Chart
+	schemas        memo[string, *valuesSchema]
 }
 
 type loaded struct {
@@ -87,7 +96,7 @@ func chartOf(content []*archive.BufferedFile) (*Chart, error) {
 	return result.chart, result.err
 }
 
-func parse(content []*archive.BufferedFile) (*Chart, error) {
+func parse(content []*archive.BufferedFile) (*parsed, error) {
 	plain, err := loader.LoadFiles(content)
 	if err != nil {
 		return nil, errors.New(PlainWords(err.Error()))
@@ -95,22 +104,24 @@ func parse(content []*archive.BufferedFile) (*Chart, error) {
 	if plain.Metadata.Type == "library" {
 		return nil, errors.New("it is a library chart, which Helm does not install")
 	}
-	c := &Chart{
-		Name: plain.Name(), Version: plain.Metadata.Version, KubeVersion: plain.Metadata.KubeVersion,
-		plain: plain,
-	}
-	for _, wanted := range plain.Metadata.Dependencies {
+	return &parsed{plain: plain}, nil
+}
+
+// describe answers the order to load the chart.
+func (c *parsed) describe() answer {
+	metadata, named := c.plain.Metadata, aliased(c.plain)
+	about := About{Name: metadata.Name, Version: metadata.Version, KubeVersion: metadata.KubeVersion}
+	for _, wanted := range metadata.Dependencies {
 		isWanted := func(sub *helmchart.Chart) bool { return sub.Name() == wanted.Name }
-		if !slices.ContainsFunc(plain.Dependencies(), isWanted) {
-			c.Missing = append(c.Missing, wanted.Name)
+		if !slices.ContainsFunc(c.plain.Dependencies(), isWanted) {
+			about.Missing = append(about.Missing, wanted.Name)
 		}
 	}
-	defaults, err := util.MergeValues(aliased(plain), nil)
+	defaults, err := util.MergeValues(named, nil)
 	if err != nil {
-		return nil, errors.New(PlainWords(err.Error()))
+		return answer{Result: Result{Failure: &Failure{Reason: PlainWords(err.Error())}}}
 	}
-	c.Defaults = toTree(defaults)
-	return c, nil
+	return answer{Values: toJSON(defaults), About: about, Outline: outlineOf(named)}
 }
 
 // clone copies what Helm changes as it processes dependencies, and orders the subcharts, which it loads from a map.
@@ -184,15 +195,14 @@ func (c *Chart) Reads(values *tree.Node) *usage.Reads {
 			return false
 		})
 	}
-	analyze := func() *usage.Reads { return usage.Analyze(aliased(c.plain), snippets) }
+	analyze := func() *usage.Reads { return usage.Analyze(c.outline.chart(), snippets) }
 	return c.reads.get(strings.Join(snippets, "\x00"), analyze)
 }
 
-// toTree converts values that Helm decoded from JSON, so that they encode again without fail.
-func toTree(values map[string]any) *tree.Node {
+// toJSON encodes values that Helm decoded from JSON, which cannot fail.
+func toJSON(values map[string]any) []byte {
 	data, _ := json.Marshal(values)
-	node, _ := tree.FromJSON(data, tree.Default("the chart's default"))
-	return node
+	return data
 }
 
 // memoSize bounds what a language server keeps.

@@ -88,7 +88,7 @@ func (c *Chart) Render(release Release) *Result {
 }
 
 // render runs in a worker.
-func (c *Chart) render(release Release, valuesJSON []byte) *Result {
+func (c *parsed) render(release Release, valuesJSON []byte) answer {
 	if c.guarded == nil {
 		c.guarded = clone(c.plain)
 		guardAll(c.guarded)
@@ -96,10 +96,11 @@ func (c *Chart) render(release Release, valuesJSON []byte) *Result {
 	chart := clone(c.guarded)
 	top, err := prepare(chart, release, valuesJSON)
 	if err != nil {
-		return &Result{Failure: &Failure{Reason: PlainWords(err.Error())}}
+		return answer{Result: Result{Failure: &Failure{Reason: PlainWords(err.Error())}}}
 	}
 	merged := top["Values"].(common.Values)
-	result := &Result{Values: toTree(merged)} // before the templates, which may change them
+	rendered := answer{Values: toJSON(merged)} // before the templates, which may change them
+	result := &rendered.Result
 	c.validate(chart, merged, nil, result)
 
 	for _, crd := range chart.CRDObjects() {
@@ -112,7 +113,7 @@ func (c *Chart) render(release Release, valuesJSON []byte) *Result {
 	files, err := box.render(chart, top)
 	if result.Asked = cluster.asked; err != nil {
 		result.Failure = explain(err, box)
-		return result
+		return rendered
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
@@ -128,7 +129,7 @@ func (c *Chart) render(release Release, valuesJSON []byte) *Result {
 		result.Objects = append(result.Objects, objects...)
 	}
 	result.LateAPIs = apisOf(result.Objects)
-	return result
+	return rendered
 }
 
 func prepare(chart *helmchart.Chart, release Release, valuesJSON []byte) (common.Values, error) {

@@ -86,8 +86,9 @@ func TestGuardChangesNoOutput(t *testing.T) {
 	} {
 		chart := withTemplate(t, "kind: A\ntext: |\n  <"+template+">")
 		guarded := chart.Render(release(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
-		unguarded := &Chart{guarded: chart.plain}
-		want := unguarded.render(release(`{}`), []byte(`{"tpl": "{{ range until 2 }}x{{ end }}"}`))
+		unguarded, _ := parse(chart.content)
+		unguarded.guarded = unguarded.plain
+		want := unguarded.render(release(`{}`), []byte(`{"tpl": "{{ range until 2 }}x{{ end }}"}`)).Result
 		if guarded.Failure != nil || want.Failure != nil ||
 			!bytes.Equal(guarded.Objects[0].JSON, want.Objects[0].JSON) {
 			t.Errorf("%s\nguarded as %s\ngives %+v, not %+v", template, guard(template), guarded, want)
@@ -144,7 +145,8 @@ func TestChanceAndTimeAreRepeatable(t *testing.T) {
 text: {{ list (randAlphaNum 9) (randInt 0 999999) uuidv4 (now | date "2006-01-02T15:04:05.000000") (genCA "a" 1).Key
   (htpasswd "a" "b") (keys .Values) (getHostByName "localhost") | toJson }}`)
 	r := release(`{"a": 1, "b": 1, "c": 1, "d": 1, "e": 1, "f": 1}`)
-	first, second := chart.render(r, r.Values.AppendJSON(nil)), chart.render(r, r.Values.AppendJSON(nil))
+	values := r.Values.AppendJSON(nil)
+	first, second := chart.renderInWorker(r, values), chart.renderInWorker(r, values)
 	if first.Failure != nil || !bytes.Equal(first.Objects[0].JSON, second.Objects[0].JSON) ||
 		!bytes.Contains(first.Objects[0].JSON, []byte(`"f"],""]`)) {
 		t.Errorf("got %+v, then %+v", first, second)

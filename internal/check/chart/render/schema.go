@@ -80,7 +80,7 @@ func dropReferences(document any) {
 }
 
 // validate checks the values of a chart and of its enabled subcharts, each against its own schema.
-func (c *Chart) validate(chart *helmchart.Chart, values map[string]any, prefix []string, result *Result) {
+func (c *parsed) validate(chart *helmchart.Chart, values map[string]any, prefix []string, result *Result) {
 	if chart.Schema != nil {
 		file := inChart(path.Join(chart.ChartFullPath(), "values.schema.json"))
 		schema := c.schemas.get(string(chart.Schema), func() *valuesSchema { return compileSchema(chart.Schema) })
