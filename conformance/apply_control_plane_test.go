@@ -20,6 +20,7 @@ func TestApplyOnAControlPlane(t *testing.T) {
 	cp1, first := lan.bootHost("first", "192.0.2.11"), build(version)
 	cp1.untouched(first, 4, "To create the cluster, use --init")
 	cp1.apply(first, 0, "[apply] changed", "--prepare")
+	cp1.showServerLog()
 	cp1.applyThroughKills(first, 5, "--init")
 	cp1.run("! grep super-admin /etc/kubernetes/manifests/kube-vip.yaml")
 	cp1.untouched(first, 0, "[apply] unchanged", "--init")
@@ -36,7 +37,10 @@ func TestApplyOnAControlPlane(t *testing.T) {
 	before := cp1.run(hostState + "cat /etc/kubernetes/pki/apiserver.{crt,key}")
 	cp1.sync(build(version, named))
 	cp1.run("echo 'rules: 1' >/etc/kubernetes/nodecfg/files/audit.yaml")
-	cp1.apply("/etc/kubernetes/nodecfg", 1, "failed to restart kube-apiserver", "APPLY_TIMEOUT=90")
+	output := cp1.apply("/etc/kubernetes/nodecfg", 1, "failed to restart kube-apiserver", "APPLY_TIMEOUT=90")
+	if !strings.Contains(output, "audit policy") {
+		t.Error("the failure should show the server's reason")
+	}
 	cp1.eventually(admin + "get --raw /readyz")
 	wantSame(t, "after the rollback", cp1.run(hostState+"cat /etc/kubernetes/pki/apiserver.{crt,key}"), before)
 
@@ -57,6 +61,26 @@ func TestApplyOnAControlPlane(t *testing.T) {
 	cp1.run("ls /var/lib/nodecfg/etcd-before-upgrade/snap/db; " + admin + "--namespace kube-system get " +
 		"daemonset/kube-proxy deployment/coredns --output yaml | " +
 		"grep -c -e restartedAt -e example.com/patched | grep -x 2")
+}
+
+// showServerLog puts the API server's log where a runtime would. It is a mount, or the kubelet would remove it.
+func (m *machine) showServerLog() {
+	m.t.Helper()
+	m.run(`log=/var/log/pods/kube-system_kube-apiserver-cp1_0/kube-apiserver/0.log; install -D /dev/null $log
+		touch /var/log/kube-apiserver.log; mount --bind /var/log/kube-apiserver.log $log`)
+}
+
+func TestApplyShowsWhyInitFails(t *testing.T) {
+	long(t)
+	m := newNetwork(t, serverVersion).bootHost("first", "192.0.2.11")
+	m.showServerLog()
+	m.sync(buildLayers(t, serverVersion, audited,
+		"kubeadm: {init: {timeouts: {controlPlaneComponentHealthCheck: 30s}}}") + "/nodes/cp1")
+	m.run("echo 'rules: 1' >/etc/kubernetes/nodecfg/files/audit.yaml")
+	output := m.apply("/etc/kubernetes/nodecfg", 1, "stopped at the step: create the cluster", "--init")
+	if _, log, _ := strings.Cut(output, "kube-apiserver does not answer"); !strings.Contains(log, "audit policy") {
+		t.Error("the failure should show the server's reason")
+	}
 }
 
 // byHand is a cluster that somebody made without nodecfg: its node, etcd member and host all have different names.
