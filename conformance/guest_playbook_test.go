@@ -41,8 +41,8 @@ func TestGuestPlaybookUpgrades(t *testing.T) {
 	w1 := l.boot("w1", guestOptions{suite: containerd1, address: "192.0.2.21", beside: cp1})
 
 	// The image has the newer programs, which wait in /opt, and lacks the tag of the older release's pause image.
-	w1.run(`mkdir /opt/newer; mv /usr/bin/kube{adm,let} /opt/newer
-		ctr --namespace k8s.io images tag registry.k8s.io/pause:3.10.1 registry.k8s.io/pause:3.10`)
+	w1.run("mkdir /opt/newer; mv /usr/bin/kube{adm,let} /opt/newer")
+	w1.await("ctr --namespace k8s.io images tag --force registry.k8s.io/pause:3.10.1 registry.k8s.io/pause:3.10")
 	for _, name := range []string{"kubeadm", "kubelet"} {
 		binary, err := os.Open(tool(t, older, name))
 		if err != nil {
