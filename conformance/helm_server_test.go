@@ -53,7 +53,9 @@ var helmRefusals = []string{
 	"chart-render-failed", "chart-value-refused",
 }
 
+// dryRuns first has kubeadm publish the ConfigMap cluster-info, which each of its clusters has and Cilium looks up.
 const dryRuns = `cd "$1"
+kubeadm init phase bootstrap-token --kubeconfig "$KUBECONFIG" >/dev/null
 helm install a apis --dry-run=server >apis.out
 printf '%s\n' case-* | xargs -P 4 -I {} sh -c \
   'helm install app "$(cat {}/chart)" -n kube-system -f {}/values.yaml --dry-run=server \
