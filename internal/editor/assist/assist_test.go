@@ -78,7 +78,8 @@ func TestCompletion(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		// Keys.
 		{head + "‸", "pools extends kubelet !name !maxPods"},
-		{head + "kubelet:\n  maxPods: 1\n  sin‸\n", "singleProcessOOMKill !maxPods !registerWithTaints !defaultPodSysctls"},
+		{head + "kubelet:\n  maxPods: 1\n  sin‸\n",
+			"singleProcessOOMKill !maxPods !registerWithTaints !defaultPodSysctls"},
 		{head + "kubelet: {authentication: {‸", "anonymous x509"},
 		{head + older + "    kubelet:\n      ‸", "maxPods !singleProcessOOMKill"},
 		{head + "pools: {a: {}}\n" + older + "    pools:\n      ‸", "a"},
@@ -137,7 +138,8 @@ func TestCompletion(t *testing.T) {
 		{head + "extends: [base.yaml]\npools: {win: {kubelet: {‸\n", "maxPods !podPidsLimit"},
 		{head + "extends: [base.yaml]\npools:\n  ‸", "win"},
 		{head + "extends: [base.yaml]\npools:\n  win:\n    ‸", "windows !host"},
-		{head + "kindCluster:\n  kubeadmConfigPatches:\n  - |\n    kind: KubeletConfiguration\n    ‸", "registerWithTaints"},
+		{head + "kindCluster:\n  kubeadmConfigPatches:\n  - |\n    kind: KubeletConfiguration\n    ‸",
+			"registerWithTaints"},
 
 		// Hand-written files.
 		{kubelet + "‸", "maxPods registerWithTaints podPidsLimit !kind"},
@@ -186,7 +188,7 @@ func TestWhatACompletionWrites(t *testing.T) {
 		{"a.yaml", head, "targets:\n  - helm\n  ‸", "kind", "targets:\n  - helm\n  - kind"},
 		{"a.yaml", head, "ignore:\n  ‸", "rule", "ignore:\n  - rule: "},
 		{"a.yaml", head, "taints: ['é=b:No‸']", "NoExecute", "taints: ['é=b:NoExecute']"},
-		{"a.yaml", kubelet, "tlsCipherSuites: [‸]", "TLS_AES_128_GCM_SHA256", "tlsCipherSuites: [TLS_AES_128_GCM_SHA256]"},
+		{"a.yaml", kubelet, "enforceNodeAllocatable: [‸]", "pods", "enforceNodeAllocatable: [pods]"},
 		{
 			"a.yaml", join3 + "nodeRegistration:\n  kubeletExtraArgs:\n", "    fail-swap-on: ‸",
 			"false", `    fail-swap-on: "false"`,
@@ -264,8 +266,8 @@ func TestHoverOnTheMixedExample(t *testing.T) {
 
 	// Lines that are still being typed change nothing else.
 	for _, typed := range []string{"  cgr", "  evictionSoft: {a: \"", "  systemReserved:"} {
-		wantHover(t, ask(path, strings.Replace(strings.Replace(text, "\n\ncontrolPlane:", "\n"+typed+"\ncontrolPlane:", 1),
-			"maxPods: 120", "max‸Pods: 120", 1)), maxPods)
+		edit := strings.NewReplacer("\n\ncontrolPlane:", "\n"+typed+"\ncontrolPlane:", "Pods: 120", "‸Pods: 120")
+		wantHover(t, ask(path, edit.Replace(text)), maxPods)
 	}
 }
 
@@ -277,19 +279,23 @@ func TestHover(t *testing.T) {
 	}{
 		{head + "extends: [base.yaml]\ncontrolPlane: {kubelet: {max‸Pods: null}}",
 			[]string{"`70` on `a`, from `base.yaml:2`", "the kubelet's default, restored by the null at `a.yaml:5`"}},
-		{head + "featureGates: {Memory‸QoS: true}", []string{"Alpha and off by default in 1.34.", "`true` on `control-plane`"}},
+		{head + "featureGates: {Memory‸QoS: true}",
+			[]string{"Alpha and off by default in 1.34.", "`true` on `control-plane`"}},
 		{head + "featureGates: {Dynamic‸KubeletConfig: true}", []string{"It was removed in Kubernetes 1.26."}},
-		{head + "kubeletExtraArgs: {max-‸pods: 9}", []string{"The most pods", "overrides the field `maxPods`", "- `9` on"}},
+		{head + "kubeletExtraArgs: {max-‸pods: 9}",
+			[]string{"The most pods", "overrides the field `maxPods`", "- `9` on"}},
 		{head + "kubeletExtraArgs: {node-‸ip: a}", []string{"In a spec, set `nodes.NAME.address` instead."}},
 		{head + "ignore: [{rule: unknown‸-field, reason: a}]", []string{"`unknown-field`: "}},
 		{head + "targets: [kind]\nkubelet: {max‸Pods: 9}", []string{"- `9` on `control-plane`, from `a.yaml:5`"}},
-		{head + "pools: {a: {}}\nenvironments: {e: {pools: {a: {o‸s: windows}}}}", []string{"`e`:\n- `windows`", "!`prod`"}},
+		{head + "pools: {a: {}}\nenvironments: {e: {pools: {a: {o‸s: windows}}}}",
+			[]string{"`e`:\n- `windows`", "!`prod`"}},
 		{head + "targets: [helm]\nkubelet: {max‸Pods: 9}", []string{"- `9`, from `a.yaml:5`"}},
 		{head + "labels: {‸a: \"`[x](y)|\"}", []string{"``\"`[x](y)|\"``"}},
 		{
 			head + "containerd:\n  version: 2.1.9\n  config:\n    plugins:\n" +
 				"      io.containerd.grpc.v1.cri: {max_concurrent_‸downloads: 7}",
-			[]string{"containerd's default is `3`", "io.containerd.cri.v1.images", "- `7` on `control-plane`, from `a.yaml:8`"},
+			[]string{"containerd's default is `3`", "io.containerd.cri.v1.images",
+				"- `7` on `control-plane`, from `a.yaml:8`"},
 		},
 		{kubelet + "max‸Pods: 9\nevic", []string{"The most pods", "In force:\n- `9`, from `a.yaml:3`"}},
 		{cluster4 + "api‸Server: {}", []string{"Settings of kube-apiserver."}},
@@ -320,7 +326,8 @@ func TestASpecInCUE(t *testing.T) {
 }
 
 func TestDefinitions(t *testing.T) {
-	dir := folder(t, "base.yaml", "kubelet:\n  maxPods: 70\nendpoint: a.example\n", "audit.yaml", "", "c/Chart.yaml", "")
+	dir := folder(t, "base.yaml", "kubelet:\n  maxPods: 70\nendpoint: a.example\n",
+		"audit.yaml", "", "c/Chart.yaml", "")
 	const layers = head + "kubelet: {maxPods: 1}\npools:\n  a:\n    kubelet: {maxPods: 2}\n" +
 		"    nodes: {n: {kubelet: {maxPods: 3}}}\n"
 	in := func(old, marked string) string { return strings.Replace(layers, old, marked, 1) }

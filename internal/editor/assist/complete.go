@@ -153,7 +153,8 @@ var cueIdentifier = regexp.MustCompile(`^[A-Za-z$][\w$]*$`)
 func (s *site) spell(value *tree.Node, isKey bool) string {
 	quote := s.cursor.Quote
 	switch {
-	case !value.Is(tree.String), s.syntax == outline.CUE && isKey && quote == "" && cueIdentifier.MatchString(value.Text):
+	case !value.Is(tree.String),
+		s.syntax == outline.CUE && isKey && quote == "" && cueIdentifier.MatchString(value.Text):
 		return value.Text
 	case s.syntax == outline.YAML && quote == "'":
 		return "'" + strings.ReplaceAll(value.Text, "'", "''") + "'"

@@ -71,7 +71,8 @@ func (s *site) tableKey(parent term, name string) term {
 
 	placed, _ := release.Place(path, nil)
 	defaults := upstream.ContainerdDefaults(release.Minor, s.os)
-	t.description, t.setting = "A setting of containerd's config.toml.", extend([]string{"containerd", "config"}, placed...)
+	t.description = "A setting of containerd's config.toml."
+	t.setting = extend([]string{"containerd", "config"}, placed...)
 	if fallback := defaults.Get(placed...); !fallback.Is(tree.Map) {
 		t.fallback = fallback
 	}
@@ -84,8 +85,8 @@ func (s *site) tableKey(parent term, name string) term {
 	case len(placed) > 1 && placed[0] == "plugins" && defaults.Get(placed[:2]...) == nil:
 		t.absent = fmt.Sprintf("containerd has no such plugin on %s.", osNames[s.os])
 	case !slices.Equal(placed, path):
-		t.deprecated = true
-		t.notes = []string{fmt.Sprintf("For containerd %s, nodecfg writes it as %s.", release, code(encode.TOMLKey(placed...)))}
+		note := fmt.Sprintf("For containerd %s, nodecfg writes it as %s.", release, code(encode.TOMLKey(placed...)))
+		t.deprecated, t.notes = true, []string{note}
 	}
 	return t
 }

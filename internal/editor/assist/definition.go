@@ -42,12 +42,13 @@ func Definitions(q Question) []Place {
 	if t.hint.Values == "flags" { // the name of a flag stands for its item of the list
 		written = strings.TrimSuffix(written, ".name")
 	}
+	isOwn := func(o *tree.Origin) bool { return o.File == s.Path && overlap(o.Path, written) }
 	var lower, higher []Place
 	for c := range s.inForce(t, path) {
 		for _, m := range c.machines {
 			for _, setting := range m.settings {
 				chain := writtenChain(setting)
-				own := slices.IndexFunc(chain, func(o *tree.Origin) bool { return o.File == s.Path && overlap(o.Path, written) })
+				own := slices.IndexFunc(chain, isOwn)
 				if own >= 0 && own+1 < len(chain) {
 					lower = appendPlace(lower, chain[own+1])
 				}

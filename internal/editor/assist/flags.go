@@ -23,8 +23,8 @@ func (s *site) flags(t term, typ *shape.Type) (flags []term) {
 }
 
 func (s *site) flag(component string, flag upstream.Flag, typ *shape.Type) term {
-	t := term{name: flag.Name, typ: typ, hint: glossary.HintForFlag(flag.Name), setting: flagSetting(component, flag.Name)}
-	t.description = "A flag of " + component + "."
+	t := term{name: flag.Name, typ: typ, hint: glossary.HintForFlag(flag.Name)}
+	t.description, t.setting = "A flag of "+component+".", flagSetting(component, flag.Name)
 	flagType := flag.TypeAt(s.minor())
 	if flagType != "" {
 		t.description = fmt.Sprintf("A flag of %s, of the type %s.", component, flagType)

@@ -154,7 +154,8 @@ func (s *site) lines(c clusterValues, field string) (lines []string) {
 		}
 		// A pool of named machines alone has a value only if they all agree.
 		var usual []reading
-		if unnamed := slices.IndexFunc(members[pool], func(m machineValues) bool { return m.name == "" }); unnamed >= 0 {
+		unnamed := slices.IndexFunc(members[pool], func(m machineValues) bool { return m.name == "" })
+		if unnamed >= 0 {
 			usual = readings[unnamed]
 		} else if !slices.ContainsFunc(readings, func(own []reading) bool { return !slices.Equal(own, readings[0]) }) {
 			usual = readings[0]

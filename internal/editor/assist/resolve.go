@@ -30,7 +30,7 @@ func (s *site) resolve(text []byte) iter.Seq[*spec.Spec] {
 		// The open specs come first: they are the ones that the user has in mind.
 		var done []string
 		for _, path := range slices.Concat(s.Readers, found) {
-			if slices.Contains(done, path) {
+			if slices.Contains(done, path) || s.Ctx().Err() != nil {
 				continue
 			}
 			if resolved := s.load(path, text); slices.Contains(found, path) || slices.Contains(resolved.Bases, s.Path) {

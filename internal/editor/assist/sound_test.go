@@ -54,7 +54,8 @@ func TestOffersAreWhatTheCompilerTakes(t *testing.T) {
 				}
 			}
 			if len(offered) == 0 || len(refusals) == 0 {
-				t.Errorf("%s, %s: %d offers, and the made-up word breaks %q", release, place.above, len(offered), refusals)
+				t.Errorf("%s, %s: %d offers, and the made-up word breaks %q",
+					release, place.above, len(offered), refusals)
 			}
 			refusals = append(refusals, "field-too-new", "raw-form", "gate-removed", "gate-too-new",
 				"gate-unknown-to-component", "flag-removed", "flag-too-new", "flag-of-other-os")

@@ -20,9 +20,9 @@ type question struct {
 // asking returns a function that notes a request's place at once, and leaves the answer for later. No answer waits for
 // a check, which a chart or a policy can make slow.
 func asking[Answer any](
-	ctx context.Context, w *workspace, answer func(question) Answer,
-) func(protocol.TextDocumentPositionParams) func() Answer {
-	return func(params protocol.TextDocumentPositionParams) func() Answer {
+	w *workspace, answer func(question) Answer,
+) func(context.Context, protocol.TextDocumentPositionParams) func() Answer {
+	return func(ctx context.Context, params protocol.TextDocumentPositionParams) func() Answer {
 		q, isOpen := w.question(ctx, pathOf(params.TextDocument.URI))
 		return func() (none Answer) {
 			if !isOpen {
@@ -45,7 +45,8 @@ func (w *workspace) question(ctx context.Context, path string) (q question, isOp
 	open := w.snapshot()
 	request := w.checker.request(ctx, path, open)
 	if d.specs == nil {
-		d.specs = sync.OnceValue(func() []string { return compiler.SpecsWith(request) })
+		search := w.checker.request(context.WithoutCancel(ctx), path, open) // later questions need it too
+		d.specs = sync.OnceValue(func() []string { return compiler.SpecsWith(search) })
 	}
 	asked := assist.Question{Request: request, Text: d.text, Readers: w.readers(path), Specs: d.specs}
 	return question{asked, newConverter(path, open)}, true
@@ -93,7 +94,8 @@ func hover(q question) *protocol.Hover {
 	if described == nil {
 		return nil
 	}
-	return &protocol.Hover{Contents: markdown(described.Markdown), Range: new(q.between(described.Start, described.End))}
+	place := q.between(described.Start, described.End)
+	return &protocol.Hover{Contents: markdown(described.Markdown), Range: &place}
 }
 
 func definition(q question) []protocol.Location {

@@ -1,14 +1,18 @@
 package lsp
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/sourcegraph/jsonrpc2"
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/nodecfg/nodecfg/compiler"
@@ -44,12 +48,14 @@ func TestAnswersCountInUTF16(t *testing.T) {
 		uri := lsptest.URI(dir, name+".yaml")
 		text, at := editor.TypeAt(uri, save(above+"max‸P\n"))
 		items := editor.Complete(at)
-		if i := labelled(items, "maxPods"); i < 0 || lsptest.Apply(text, items[i].TextEdit) != save(above+"maxPods: \n") {
+		i := labelled(items, "maxPods")
+		if i < 0 || lsptest.Apply(text, items[i].TextEdit) != save(above+"maxPods: \n") {
 			t.Errorf("%s: got %.300s", name, asJSON(items))
 		}
 
 		text, at = editor.TypeAt(uri, save(above+"max‸Pods: 8\n"))
-		if hover, place := editor.Hover(at); covered(text, place) != "maxPods" || !strings.Contains(hover, "`8` on `a`") {
+		hover, place := editor.Hover(at)
+		if covered(text, place) != "maxPods" || !strings.Contains(hover, "`8` on `a`") {
 			t.Errorf("%s: got %s at %v", name, hover, place)
 		}
 		places := definitions(editor, at)
@@ -89,7 +95,8 @@ func TestCompletionFollowsThePlatform(t *testing.T) {
 	editor := start(t, Options{Platform: Platform{Kubernetes: "1.30", OS: "windows"}})
 	_, at := editor.TypeAt(lsptest.URI(t.TempDir(), "kubelet.yaml"), kubeletHead+"‸")
 	items := editor.Complete(at)
-	if labelled(items, "podLogsDir") < 0 || labelled(items, "failCgroupV1") >= 0 || labelled(items, "podPidsLimit") >= 0 {
+	if labelled(items, "podLogsDir") < 0 || labelled(items, "failCgroupV1") >= 0 ||
+		labelled(items, "podPidsLimit") >= 0 {
 		t.Errorf("got %d items", len(items))
 	}
 }
@@ -143,6 +150,28 @@ func TestFixAll(t *testing.T) {
 		if got := fixAll(editor, uri, save(good), kindFixAll); got != save(good) {
 			t.Errorf("%s: a second time gave %q", name, got)
 		}
+	}
+}
+
+func TestACancelledRequestStopsItsWork(t *testing.T) {
+	var checks atomic.Int32
+	fixing := make(chan struct{})
+	editor := start(t, Options{inspect: func(request build.Request) ([]*build.Result, error) {
+		if checks.Add(1) > 1 {
+			close(fixing)
+			<-request.Ctx().Done()
+		}
+		return compiler.InspectIfKnown(request)
+	}})
+	params := protocol.CodeActionParams{TextDocument: lsptest.Document(lsptest.URI(t.TempDir(), "nodecfg.yaml"))}
+	params.Context.Only = []string{kindFixAll}
+	editor.Check(params.TextDocument.URI, head+"endpont: a.example\n")
+	ended := make(chan error)
+	go func() { ended <- editor.Try(protocol.MethodTextDocumentCodeAction, params, nil) }()
+	<-fixing
+	editor.Notify(protocol.MethodCancelRequest, json.RawMessage(`{"id": 1}`)) // initialize was 0
+	if failure, ok := errors.AsType[*jsonrpc2.Error](<-ended); !ok || failure.Code != codeCancelled {
+		t.Errorf("got %v", failure)
 	}
 }
 

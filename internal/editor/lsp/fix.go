@@ -43,6 +43,11 @@ func (c *converter) quickFix(fix *diag.Fix) *quickFix {
 
 const kindFixAll protocol.CodeActionKind = "source.fixAll.nodecfg"
 
+// fixing leaves all of a request for code actions for later.
+func (w *workspace) fixing(ctx context.Context, params protocol.CodeActionParams) func() []protocol.CodeAction {
+	return func() []protocol.CodeAction { return w.codeActions(ctx, params) }
+}
+
 // codeActions returns the fixes that the editor asks for. It waits for the check of the latest text.
 func (w *workspace) codeActions(ctx context.Context, params protocol.CodeActionParams) []protocol.CodeAction {
 	path, only := pathOf(params.TextDocument.URI), params.Context.Only
@@ -70,9 +75,10 @@ func (c checker) fixAll(ctx context.Context, path string, open snapshot, readers
 	if !isOpen {
 		return nil
 	}
+	isOwn := func(file string) bool { return file == path }
 	for _, checked := range append([]string{path}, readers...) {
-		outcome, err := fix.All(c.request(ctx, checked, open), c.inspect, func(file string) bool { return file == path })
-		if err != nil {
+		outcome, err := fix.All(c.request(ctx, checked, open), c.inspect, isOwn)
+		if err != nil && ctx.Err() == nil {
 			c.log.Printf("fixing %s: %v", checked, err)
 		} else if after, changed := outcome.Files[path]; changed {
 			open.texts[path] = after
@@ -89,7 +95,7 @@ func (c checker) fixAll(ctx context.Context, path string, open snapshot, readers
 		return nil
 	}
 	return []protocol.CodeAction{{
-		Title: "Fix all that has one right answer", Kind: new(kindFixAll),
+		Title: "Fix all that is safe to fix", Kind: new(kindFixAll),
 		Edit: &protocol.WorkspaceEdit{Changes: map[protocol.DocumentUri][]protocol.TextEdit{open.uris[path]: edits}},
 	}}
 }

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -60,6 +61,8 @@ type server struct {
 	phase     phase
 	workspace *workspace
 	ended     chan error
+	// pending maps the id of each request that is being answered to its context.CancelFunc.
+	pending sync.Map
 }
 
 // Serve speaks the Language Server Protocol until the editor says exit, or its input ends.
@@ -119,39 +122,16 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	case s.phase != running:
 		jsonrpc2.HandlerWithError(answer).Handle(ctx, conn, request)
 	case request.Method == protocol.MethodTextDocumentCodeAction:
-		answerLater(ctx, s, conn, request, func(params protocol.CodeActionParams) func() []protocol.CodeAction {
-			return func() []protocol.CodeAction { return s.workspace.codeActions(ctx, params) }
-		})
+		answerLater(ctx, s, conn, request, s.workspace.fixing)
 	case request.Method == protocol.MethodTextDocumentCompletion:
-		answerLater(ctx, s, conn, request, asking(ctx, s.workspace, complete))
+		answerLater(ctx, s, conn, request, asking(s.workspace, complete))
 	case request.Method == protocol.MethodTextDocumentHover:
-		answerLater(ctx, s, conn, request, asking(ctx, s.workspace, hover))
+		answerLater(ctx, s, conn, request, asking(s.workspace, hover))
 	case request.Method == protocol.MethodTextDocumentDefinition:
-		answerLater(ctx, s, conn, request, asking(ctx, s.workspace, definition))
+		answerLater(ctx, s, conn, request, asking(s.workspace, definition))
 	default:
 		jsonrpc2.HandlerWithError(answer).Handle(ctx, conn, request)
 	}
-}
-
-// answerLater calls prepare at once, so that it sees the documents as they are before the next edit. The work that
-// prepare returns gets a goroutine, so that edits are not held up.
-func answerLater[Params, Answer any](
-	ctx context.Context, s *server, conn *jsonrpc2.Conn, request *jsonrpc2.Request, prepare func(Params) func() Answer,
-) {
-	var params Params
-	var work func() Answer
-	refusal := decode(request, &params)
-	if refusal == nil {
-		work = prepare(params)
-	}
-	answer := func(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (_ any, err error) {
-		if refusal != nil {
-			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: refusal.Error()}
-		}
-		defer survive(s.log, request.Method, &err)
-		return work(), nil
-	}
-	s.workspace.tasks.Go(func() { jsonrpc2.HandlerWithError(answer).SuppressErrClosed().Handle(ctx, conn, request) })
 }
 
 func (s *server) answer(
@@ -231,6 +211,8 @@ func (s *server) notified(request *jsonrpc2.Request) error {
 		return with(request, s.workspace.change)
 	case protocol.MethodTextDocumentDidClose:
 		return with(request, s.workspace.close)
+	case protocol.MethodCancelRequest:
+		return with(request, s.cancel)
 	case protocol.MethodTextDocumentDidSave, protocol.MethodWorkspaceDidChangeWatchedFiles:
 		s.workspace.diskChanged()
 	}

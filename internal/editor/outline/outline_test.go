@@ -117,7 +117,7 @@ func TestMend(t *testing.T) {
 }
 
 func samples(t testing.TB) (texts []string) {
-	for _, pattern := range []string{"*/nodecfg.yaml", "mixed/generated/prod/*/cp1/*.yaml", "*/generated/*/kind/kind.yaml"} {
+	for _, pattern := range []string{"*/nodecfg.yaml", "mixed/*/prod/*/cp1/*.yaml", "*/*/*/kind/kind.yaml"} {
 		names, _ := filepath.Glob("../../../examples/" + pattern)
 		for _, name := range names {
 			data, err := os.ReadFile(name)
