@@ -153,6 +153,24 @@ func TestFixAll(t *testing.T) {
 	}
 }
 
+func TestMovingToANewerAPI(t *testing.T) {
+	editor, dir := start(t, Options{Platform: Platform{Kubernetes: "1.34"}}), t.TempDir()
+	const above = "kind: ClusterConfiguration\nscheduler:\n  extraArgs:\n    # why\n"
+	const bad = "apiVersion: kubeadm.k8s.io/v1beta3\n" + above + "    v: \"2\"\n"
+	const good = "apiVersion: kubeadm.k8s.io/v1beta4\n" + above + "    - name: v\n      value: \"2\"\n"
+	for _, name := range []string{"lf", "crlf"} {
+		uri, save := lsptest.URI(dir, name+".yaml"), savings[name]
+		found, quick := editor.Check(uri, save(bad)), save(bad)
+		wantRules(t, found, "api-version-superseded")
+		for _, edit := range slices.Backward(editor.Fixes(uri, found[0].Range)) {
+			quick = lsptest.Apply(quick, edit)
+		}
+		if all := fixAll(editor, uri, save(bad), kindFixAll); quick != save(good) || all != save(good) {
+			t.Errorf("%s: the quick fix gives %q, and fix all %q", name, quick, all)
+		}
+	}
+}
+
 func TestACancelledRequestStopsItsWork(t *testing.T) {
 	var checks atomic.Int32
 	fixing := make(chan struct{})

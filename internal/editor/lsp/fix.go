@@ -35,8 +35,8 @@ func (c *converter) quickFix(fix *diag.Fix) *quickFix {
 			Start: in.position(edit.Line, edit.Column),
 			End:   in.position(edit.EndLine, edit.EndColumn),
 		}
-		uri := c.uri(edit.File)
-		converted.edits[uri] = append(converted.edits[uri], protocol.TextEdit{Range: place, NewText: edit.Text})
+		uri, written := c.uri(edit.File), strings.ReplaceAll(edit.Text, "\n", in.lineEnd())
+		converted.edits[uri] = append(converted.edits[uri], protocol.TextEdit{Range: place, NewText: written})
 	}
 	return converted
 }

@@ -93,11 +93,14 @@ func applyEachFix(t *testing.T, path string, data []byte) (applied int) {
 		applied++
 		saved, err := os.ReadFile(found.path)
 		edits := found.fix.edits[uriOf(found.path)]
-		if err != nil || len(edits) != 1 {
+		if err != nil || len(edits) == 0 {
 			t.Fatalf("%s: %v, with the edits %v", found.path, err, edits)
 		}
 		fixed := edits[0].NewText
-		unsaved := map[string][]byte{path: data, found.path: newText(saved).replace(edits[0].Range, fixed)}
+		for _, edit := range slices.Backward(edits) {
+			saved = newText(saved).replace(edit.Range, edit.NewText)
+		}
+		unsaved := map[string][]byte{path: data, found.path: saved}
 		for _, after := range realChecker.check(t.Context(), path, snapshot{texts: unsaved}).findings {
 			same := func(other finding) bool {
 				return other.Message == after.Message && other.Range.Start == after.Range.Start

@@ -40,6 +40,14 @@ func (t *text) line(index int) []byte {
 	return bytes.TrimRight(t.data[t.starts[index]:end], "\r\n")
 }
 
+// lineEnd returns the ending of the first line, or LF if that has none.
+func (t *text) lineEnd() string {
+	if len(t.starts) == 1 {
+		return "\n"
+	}
+	return string(t.data[len(t.line(0)):t.starts[1]])
+}
+
 // locate returns the index of the line that holds one of the compiler's positions, and the offset in that line.
 func (t *text) locate(line, column int) (index, offset int) {
 	index = min(max(line, 1), len(t.starts)) - 1
