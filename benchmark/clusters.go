@@ -62,6 +62,7 @@ func (b bench) clusters() {
 	}
 	row(fmt.Sprintf("`build --recursive` of %d clusters with one base and policy", len(specs)),
 		fmt.Sprintf("%s, %d MB", m[0], m[0].megabytes), fmt.Sprintf("%s, one `build` for each", m[1]),
-		fmt.Sprintf("%.2f of the time, %.2f of the processor time", m[0].over(m[1]), m[0].cpu.Seconds()/m[1].cpu.Seconds()),
+		fmt.Sprintf("%.2f of the time, %.2f of the processor time",
+			m[0].over(m[1]), m[0].cpu.Seconds()/m[1].cpu.Seconds()),
 		"0.25", m[0].over(m[1]) <= 0.25)
 }

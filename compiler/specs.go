@@ -44,14 +44,15 @@ func findSpecs(request build.Request, folder string) (specs []string, err error)
 	if cancelled := request.Ctx().Err(); cancelled != nil {
 		return nil, cancelled
 	}
-	if versioned, ok := request.Files.(source.Versioned); ok && folder != request.Path && versioned.IsSubmodule(folder) {
+	isBelow := folder != request.Path
+	if versioned, ok := request.Files.(source.Versioned); ok && isBelow && versioned.IsSubmodule(folder) {
 		return nil, nil
 	}
 	entries, err := request.Files.ReadDir(folder)
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
-	if folder != request.Path && (has(".git") || has(outdir.ManifestName) && !slices.ContainsFunc(spec.FileNames, has)) {
+	if isBelow && (has(".git") || has(outdir.ManifestName) && !slices.ContainsFunc(spec.FileNames, has)) {
 		return nil, nil
 	}
 	for _, entry := range entries {
@@ -122,7 +123,7 @@ func (p *parts) index(folder string) map[string][]string {
 	users := map[string][]string{}
 	for i, outline := range outlines {
 		for _, part := range outline.Parts {
-			if outline.Named {
+			if outline.Named && outline.Main == "" {
 				users[part] = append(users[part], candidates[i])
 			}
 		}
@@ -136,6 +137,9 @@ func (p *parts) usersOf(path string, data []byte) []string {
 		return nil
 	}
 	outline := spec.OutlineOf(p.request.Files, path)
+	if outline.Main != "" {
+		return []string{outline.Main}
+	}
 	if outline.Named {
 		return nil
 	}

@@ -35,8 +35,8 @@ func TestModuleIsValidCUE(t *testing.T) {
 	evaluate(t, "./rules")
 	spec := evaluate(t, ".").LookupPath(cue.ParsePath("#Spec"))
 	for text, valid := range map[string]bool{
-		"pools: {a: {os: windows, taints: [a], kubelet: {maxPods: 60}}}": true,
-		"pools: {a: {kubelet: {maxPod: 60}}}":                            false,
+		"pools: {a: {os: windows, taints: [a-], kubelet: {maxPods: 60}}}": true,
+		"pools: {a: {kubelet: {maxPod: 60}}}":                             false,
 	} {
 		err := yaml.Validate([]byte("apiVersion: nodecfg/v1\nname: a\nkubernetes: 1.34.3\n"+text), spec)
 		if (err == nil) != valid {

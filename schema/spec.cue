@@ -1,10 +1,16 @@
 package schema
 
-import "github.com/nodecfg/nodecfg/schema/upstream"
+import (
+	"github.com/nodecfg/nodecfg/schema/published"
+	"github.com/nodecfg/nodecfg/schema/upstream"
+)
 
-// A cluster spec. The comment on each key is its description in the reference and in editors.
-// Any key but a required one may be null.
-#Spec: {
+// A cluster spec, as CUE's own tools must see it. Most of that package is generated from the types below.
+#Spec: published.#Spec
+
+// A cluster spec, as nodecfg reads it. The comment on each key is its description in the reference and in editors.
+// Any key but a required one may be null, and a scalar may stand in quotes.
+_#Spec: {
 	// The JSON Schema's path, by which an editor finds it in a JSON spec. nodecfg does not read it.
 	$schema?: string
 	// The version of the spec's format.

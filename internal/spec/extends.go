@@ -100,7 +100,7 @@ func (a *ancestry) read(entry *tree.Node) *tree.Node {
 	if a.Findings.Add(found...); file == nil {
 		return nil
 	}
-	a.Bases = append(a.Bases, file.Location)
+	a.Bases = append(append(a.Bases, file.Location), file.Parts...)
 	switch {
 	case len(file.Documents) > 0:
 		return a.only(file.Documents)
@@ -156,8 +156,15 @@ func (s *Spec) overBase(base, file *tree.Node) *tree.Node {
 	return merged.With("environments", environments)
 }
 
-// isShared reports whether a file is one that other specs may use in other ways: a base, or a file that one names.
-func (s *Spec) isShared(file string) bool { return len(s.Bases) > 0 && file != s.File }
+// isShared reports whether other specs may use a file too, as they may a base or a file that one names.
+func (s *Spec) isShared(file string) bool { return len(s.Bases)+len(s.Parts) > 0 && file != s.File }
+
+// isInherited reports whether the spec has a file from outside its own package's folder, or extends it. A setting there
+// that this spec has no use for may serve another.
+func (s *Spec) isInherited(file string) bool {
+	return slices.Contains(s.Bases, file) ||
+		slices.Contains(s.Parts, file) && filepath.Dir(file) != filepath.Dir(s.File)
+}
 
 // inSomeFile reports whether the spec or any of its bases has a key, even if a later file deletes it.
 func (s *Spec) inSomeFile(path ...string) bool {

@@ -75,7 +75,8 @@ func TestExtendsMerges(t *testing.T) {
 
 func TestNullInAnInheritedEnvironmentLasts(t *testing.T) {
 	s, found := loadSpec(t, extending+"environments: {ci: {pools: {gpu: null}}}", map[string]string{
-		"shared/base.yaml": "kubernetes: 1.34.3\npools: {gpu: {}}\nenvironments: {ci: {pools: {gpu: {labels: {a: b}}}}}",
+		"shared/base.yaml": "kubernetes: 1.34.3\npools: {gpu: {}}\n" +
+			"environments: {ci: {pools: {gpu: {labels: {a: b}}}}}",
 	})
 	if len(found) > 0 || s.Clusters[1].Spec.Get("pools", "gpu") != nil {
 		t.Errorf("got %v and %s", found, s.Clusters[1].Spec)

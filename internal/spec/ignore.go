@@ -100,7 +100,7 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 		case rule.Mandatory:
 			kept.Add(diag.Errorf("ignore-invalid", "`%s` cannot be ignored", id.Text).At(id).
 				Helpf("remove this entry, and mend the finding"))
-		case complete && !used[entry.Origin] && !slices.Contains(s.Bases, id.Origin.File):
+		case complete && !used[entry.Origin] && !s.isInherited(id.Origin.File):
 			kept.Add(diag.Warningf("ignore-unused",
 				"this entry ignores nothing: `%s` finds nothing at its path", id.Text).At(id).
 				Helpf("remove it, or correct its `path`"))

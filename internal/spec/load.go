@@ -18,7 +18,6 @@ import (
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
 	"github.com/nodecfg/nodecfg/internal/spec/named"
-	"github.com/nodecfg/nodecfg/internal/spec/secret"
 )
 
 // FileNames are the names that a spec is looked for under.
@@ -56,8 +55,8 @@ func Find(files source.FS, path string) (string, error) {
 // Spec is a resolved spec.
 type Spec struct {
 	File string
-	// Bases are the files that it extends, directly or not.
-	Bases []string
+	// Bases are the files that it extends, directly or not. Parts are the other files of its CUE package and imports.
+	Bases, Parts []string
 	// Clusters is the spec's own cluster, then its environments by name.
 	Clusters []*cluster.Cluster
 	// Findings concern the spec as a whole, and ClusterFindings each cluster.
@@ -92,7 +91,6 @@ func Load(request build.Request) (*Spec, error) {
 	if own == nil {
 		return s, nil
 	}
-	s.Findings.Add(secret.InSpec(own)...)
 	root := s.extend(own)
 	if root == nil {
 		for _, name := range append(own.Get("environments").Keys(), own.Get("name").Str()) {
@@ -126,10 +124,10 @@ func Load(request build.Request) (*Spec, error) {
 
 // parse returns the spec's one document, or nil.
 func (s *Spec) parse(data []byte) *tree.Node {
-	documents, found := load.Documents(s.File, data, load.Spec)
+	file, found := s.named.Spec(s.File, data)
 	s.Findings.Add(found...)
-	if len(documents) > 0 {
-		return s.only(documents)
+	if s.Parts = file.Parts; len(file.Documents) > 0 {
+		return s.only(file.Documents)
 	}
 	if !found.HasErrors() {
 		s.Findings.Add(diag.Errorf("missing-field", "the spec is empty").InFile(s.File).

@@ -3,7 +3,7 @@ package spec
 import (
 	"path/filepath"
 	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/nodecfg/nodecfg/internal/data/load"
 	"github.com/nodecfg/nodecfg/internal/data/source"
@@ -17,6 +17,8 @@ type Outline struct {
 	// RealPath names the file itself, and Parts the other files that it is made of, in the same way.
 	RealPath string
 	Parts    []string
+	// Main is the nodecfg.cue beside a file of the same package, which stands for that package.
+	Main string
 }
 
 // OutlineOf reads a file and its bases, and resolves nothing. What cannot be read is left out.
@@ -28,7 +30,10 @@ func OutlineOf(files source.FS, file string) Outline {
 		s.extend(own)
 		outline.Named = own.Get("name").IsSet()
 	}
-	for _, part := range s.Bases {
+	if main := filepath.Join(filepath.Dir(file), "nodecfg.cue"); slices.Contains(s.Parts, main) {
+		outline.Main = main
+	}
+	for _, part := range slices.Concat(s.Bases, s.Parts) {
 		outline.Parts = append(outline.Parts, s.named.RealPath(part))
 	}
 	return outline
@@ -38,5 +43,5 @@ var nameLine = regexp.MustCompile(`(?m)^name:[ \t]+["']?[a-z0-9]`)
 
 // MayBePart reports whether a file may be only a part of a spec. If not, it need not be parsed to find that out.
 func MayBePart(name string, data []byte) bool {
-	return strings.EqualFold(filepath.Ext(name), ".cue") || !nameLine.Match(load.Text(data))
+	return load.IsCUE(name) || !nameLine.Match(load.Text(data))
 }

@@ -28,7 +28,7 @@ func (u usage) track(c *cluster.Cluster, entry *tree.Node, used bool, finding di
 
 func (u usage) report(s *Spec) {
 	for _, entry := range u {
-		if !entry.used && (entry.finding.Severity == diag.Error || !slices.Contains(s.Bases, entry.finding.File)) {
+		if !entry.used && (entry.finding.Severity == diag.Error || !s.isInherited(entry.finding.File)) {
 			s.ClusterFindings[entry.cluster] = append(s.ClusterFindings[entry.cluster], entry.finding)
 		}
 	}

@@ -1,7 +1,10 @@
 package load
 
 import (
+	"strings"
+
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 )
@@ -14,6 +17,22 @@ func Constraints(file string, data []byte, given ...string) (cue.Value, diag.Lis
 	if !r.checkCharacters() {
 		return cue.Value{}, r.found
 	}
-	value, _ := r.compileCUE(given...)
-	return value, r.found
+	syntax := r.parseCUE(r.text)
+	if syntax != nil {
+		for spec := range syntax.ImportSpecs() {
+			r.checkImport(spec)
+		}
+	}
+	// CUE binds references while it parses, so the given fields are added to the text and it is parsed again.
+	// The first parse was of the file alone, so that a mistake at its end is reported there.
+	if syntax != nil && !r.broken && len(given) > 0 {
+		syntax = r.parseCUE([]byte(string(r.text) + "\n\n" + strings.Join(given, ": _\n") + ": _\n"))
+	}
+	if syntax == nil || r.broken {
+		return cue.Value{}, r.found
+	}
+	if value := cuecontext.New().BuildFile(syntax); r.valid(value) {
+		return value, r.found
+	}
+	return cue.Value{}, r.found
 }

@@ -1,9 +1,6 @@
 package load
 
 import (
-	"strconv"
-	"strings"
-
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/cuecontext"
@@ -13,65 +10,50 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 )
 
-// compileCUE builds the file. It reports a fault and returns false if that fails.
-// given names top-level fields whose values come later.
-func (r *reader) compileCUE(given ...string) (cue.Value, bool) {
+// parseCUE returns the syntax of the reader's file, or of a text that starts with it. After a fault it returns nil.
+func (r *reader) parseCUE(text []byte) *ast.File {
 	if !r.checkEntries() || !r.checkTerms() {
-		return cue.Value{}, false
+		return nil
 	}
-	file, err := parser.ParseFile(r.file, r.text, parser.ParseComments)
+	file, err := parser.ParseFile(r.file, text, parser.ParseComments)
 	if err != nil {
 		r.explainCUESyntax(err)
-		return cue.Value{}, false
+		return nil
 	}
-	if !r.checkImports(file) {
-		return cue.Value{}, false
-	}
-	// CUE binds references while it parses, so the given fields are added to the text and it is parsed again.
-	// The first parse was of the file alone, so that a mistake at its end is reported there.
-	if len(given) > 0 {
-		declared := string(r.text) + "\n\n" + strings.Join(given, ": _\n") + ": _\n"
-		if file, err = parser.ParseFile(r.file, declared, parser.ParseComments); err != nil {
-			r.explainCUESyntax(err)
-			return cue.Value{}, false
-		}
-	}
-	value := cuecontext.New().BuildFile(file)
-	if err := value.Validate(); err != nil {
-		r.explainCUE(err, value)
-		return cue.Value{}, false
-	}
-	return value, true
+	return file
 }
 
-func (r *reader) cueDocument() *tree.Node {
-	value, ok := r.compileCUE()
-	if !ok {
+// valid reports a value's faults, and returns whether it has none.
+func (r *reader) valid(value cue.Value) bool {
+	err := value.Validate()
+	if err != nil {
+		r.explainCUE(err, value)
+	}
+	return err == nil
+}
+
+func (r *reader) cueDocument(program cueProgram) *tree.Node {
+	instance := r.link(program)
+	if r.broken {
 		return nil
 	}
-	document := r.cueValue(value, "", r.span(0, 0), 0)
+	value := cuecontext.New().BuildInstance(instance)
+	if !r.valid(value) {
+		return nil
+	}
+	start := r.start()
+	document := r.cueValue(value, "", start, 0)
 	if document.Is(tree.Map) && document.Len() == 0 {
 		return nil
+	}
+	if document.Origin.File != r.file { // a package starts in the file that was named
+		document.Origin = start
 	}
 	return document
 }
 
-func (r *reader) checkImports(file *ast.File) bool {
-	for spec := range file.ImportSpecs() {
-		path, _ := strconv.Unquote(spec.Path.Value)
-		if first, _, _ := strings.Cut(path, "/"); strings.Contains(first, ".") || first == "tool" {
-			d := diag.Errorf(ruleSyntax,
-				"%q cannot be imported: nodecfg reads this one file, and runs no tools", shorten(path)).
-				Helpf("import only CUE's standard library, or run `cue export` and give nodecfg the result")
-			r.report(d, r.nodeSpan(spec.Path), "")
-			r.broken = true
-		}
-	}
-	return !r.broken
-}
-
 // cueValue converts a value. parent is the place to use for a value that has none, such as a builtin's result.
-func (r *reader) cueValue(v cue.Value, path string, parent tree.Span, depth int) *tree.Node {
+func (r *reader) cueValue(v cue.Value, path string, parent *tree.Origin, depth int) *tree.Node {
 	origin := r.cueOrigin(v, path, parent)
 	v, _ = v.Default()
 	node := &tree.Node{Origin: origin}
@@ -92,16 +74,20 @@ func (r *reader) cueValue(v cue.Value, path string, parent tree.Span, depth int)
 		node.Kind = tree.Map
 	default:
 		node.Kind = tree.Unknown
-		r.report(notConcrete(v, path), origin.Value, path)
+		r.add(notConcrete(v, path).AtOrigin(&tree.Origin{File: origin.File, Path: path, Value: origin.Value}))
 	}
-	if r.afford(path, node.Text, depth, origin.Value) {
+	if limit, ok := r.spent.spend(path, node.Text, depth); !ok {
+		r.add(limit.AtOrigin(&tree.Origin{File: origin.File, Value: origin.Value}))
+		r.broken, r.stopped = true, true
+	}
+	if !r.stopped {
 		r.cueChildren(node, v, depth)
 	}
 	return node
 }
 
 func (r *reader) cueChildren(node *tree.Node, v cue.Value, depth int) {
-	path, at := node.Origin.Path, node.Origin.Value
+	path, at := node.Origin.Path, node.Origin
 	switch node.Kind {
 	case tree.List:
 		for items, _ := v.List(); !r.stopped && items.Next(); {

@@ -88,12 +88,17 @@ func (r *reader) explainCUE(err error, scope cue.Value) {
 	r.broken = true
 	type cause struct {
 		path string
-		at   tree.Span
+		at   tree.Origin
 	}
 	seen := map[cause]bool{}
-	for _, e := range errors.Errors(err) {
+	all := errors.Errors(err)
+	outer := aboveTheFault(all)
+	for _, e := range all {
+		if outer[strings.Join(e.Path(), ".")] {
+			continue
+		}
 		path, value := follow(scope, e.Path())
-		at := r.errorSpan(e, value)
+		at := r.errorPlace(e, value)
 		d := rewordCUE(e, path)
 		id := cause{path: path}
 		if !value.Exists() {
@@ -102,10 +107,28 @@ func (r *reader) explainCUE(err error, scope cue.Value) {
 		// A field that refers to a faulty one repeats its error.
 		repeats := func(other diag.Diagnostic) bool { return other.Message == d.Message }
 		if !seen[id] && !slices.ContainsFunc(r.found, repeats) {
-			r.report(d, at, path)
+			r.add(d.AtOrigin(&tree.Origin{File: at.File, Path: path, Value: at.Value}))
 		}
 		seen[id] = true
 	}
+}
+
+// aboveTheFault returns the paths of each `null | {…}` that fails only because a field inside it does.
+func aboveTheFault(all []errors.Error) map[string]bool {
+	holdsFault, outer := map[string]bool{}, map[string]bool{}
+	for _, e := range all {
+		for depth := range e.Path() {
+			holdsFault[strings.Join(e.Path()[:depth], ".")] = true
+		}
+	}
+	for _, e := range all {
+		format, args := e.Msg()
+		isNull := func(arg any) bool { return fmt.Sprint(arg) == "null" }
+		if path := strings.Join(e.Path(), "."); holdsFault[path] && strings.Contains(format, "mismatched types") {
+			outer[path] = outer[path] || slices.ContainsFunc(args, isNull)
+		}
+	}
+	return outer
 }
 
 func follow(value cue.Value, labels []string) (string, cue.Value) {
@@ -126,25 +149,25 @@ func follow(value cue.Value, labels []string) (string, cue.Value) {
 
 var wordPattern = regexp.MustCompile(`^("[^"\n]*"|[\pL\pN_#$]+|.)`)
 
-// errorSpan prefers the value that the user wrote to the constraint that it breaks.
-func (r *reader) errorSpan(e errors.Error, value cue.Value) tree.Span {
-	at := r.span(0, 0)
+// errorPlace prefers the value that the user wrote to the constraint that it breaks.
+func (r *reader) errorPlace(e errors.Error, value cue.Value) tree.Origin {
+	at := r.start()
 	for _, position := range slices.Backward(errors.Positions(e)) {
-		if r.holds(position) {
-			start := min(position.Offset(), len(r.text))
-			at = r.span(start, start+len(wordPattern.Find(r.text[start:])))
+		if file := r.holder(position); file != nil {
+			start := min(position.Offset(), len(file.text))
+			at.File, at.Value = file.file, file.span(start, start+len(wordPattern.Find(file.text[start:])))
 		}
 	}
 	format, _ := e.Msg()
-	placedWell := r.holds(e.Position()) && !strings.Contains(format, "invalid value")
+	placedWell := r.holder(e.Position()) != nil && !strings.Contains(format, "invalid value")
 	if !value.Exists() || len(e.Path()) == 0 || placedWell {
-		return at
+		return *at
 	}
 	origin := r.cueOrigin(value, "", at)
 	if strings.Contains(format, "not allowed") && origin.Key.Line > 0 {
-		return origin.Key
+		origin.Value = origin.Key
 	}
-	return origin.Value
+	return *origin
 }
 
 func notConcrete(v cue.Value, path string) diag.Diagnostic {

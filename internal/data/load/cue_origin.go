@@ -12,8 +12,8 @@ import (
 
 // cueOrigin picks the most specific of the declarations that make up a value: a literal if there is one, then
 // a reference or a computation, and last a type or a bound.
-func (r *reader) cueOrigin(v cue.Value, path string, parent tree.Span) *tree.Origin {
-	origin := &tree.Origin{File: r.file, Path: path, Value: parent}
+func (r *reader) cueOrigin(v cue.Value, path string, parent *tree.Origin) *tree.Origin {
+	origin := &tree.Origin{File: parent.File, Path: path, Value: parent.Value}
 	best := -1
 	for _, declaration := range declarations(v) {
 		var label ast.Node
@@ -21,12 +21,13 @@ func (r *reader) cueOrigin(v cue.Value, path string, parent tree.Span) *tree.Ori
 			label, declaration = field.Label, field.Value
 		}
 		expression, rank := decisive(declaration)
-		if rank < best || !r.holds(expression.Pos()) {
+		file := r.holder(expression.Pos())
+		if rank < best || file == nil {
 			continue
 		}
-		best, origin.Value, origin.Key = rank, r.nodeSpan(expression), tree.Span{}
+		best, origin.File, origin.Value, origin.Key = rank, file.file, file.nodeSpan(expression), tree.Span{}
 		if label != nil {
-			origin.Key = r.nodeSpan(label)
+			origin.Key = file.nodeSpan(label)
 		}
 	}
 	return origin
@@ -51,14 +52,16 @@ func declarations(v cue.Value) []ast.Node {
 	return sources
 }
 
+// The ranks of an expression, from the least specific.
+const (
+	constraint = iota
+	fallback
+	computed
+	written
+)
+
 // decisive returns the part of an expression that gives it its value, and a rank for how specific that part is.
 func decisive(n ast.Node) (ast.Node, int) {
-	const (
-		constraint = iota
-		fallback
-		computed
-		written
-	)
 	switch n := n.(type) {
 	case *ast.BasicLit, *ast.Interpolation, *ast.StructLit, *ast.ListLit:
 		return n, written
@@ -93,7 +96,18 @@ func decisive(n ast.Node) (ast.Node, int) {
 	return n, computed
 }
 
-func (r *reader) holds(at token.Pos) bool { return at.IsValid() && at.Filename() == r.file }
+// holder returns the reader of the user's file that a position lies in, or nil.
+func (r *reader) holder(at token.Pos) *reader {
+	switch {
+	case !at.IsValid():
+		return nil
+	case at.Filename() == r.file:
+		return r
+	}
+	return r.parts[at.Filename()]
+}
+
+func (r *reader) start() *tree.Origin { return &tree.Origin{File: r.file, Value: r.span(0, 0)} }
 
 // nodeSpan covers a scalar expression, or the first character of a list or struct.
 func (r *reader) nodeSpan(n ast.Node) tree.Span {

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
@@ -8,41 +10,38 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/worker"
 )
 
-// cueFile is a CUE file as its worker gets it.
-type cueFile struct {
-	Name    string
-	Text    []byte
-	Dialect Dialect
-}
-
 type cueResult struct {
 	Documents []*tree.Node
-	Found     diag.List
+	// Parts are the user's other files that were used, in order.
+	Parts []string
+	Found diag.List
 }
 
 // cueJob evaluates a CUE file, which is a program: it can be small and still never finish.
 // Each file is run once, so there is nothing to prepare.
-var cueJob = &worker.Job[bool, cueFile, cueResult]{
+var cueJob = &worker.Job[bool, cueProgram, cueResult]{
 	Name: "cue", Limits: worker.Limits{CPU: 10 * time.Second, Memory: 600 << 20},
-	Prepare: func(bool) func(cueFile) cueResult { return evaluateHere },
+	Prepare: func(bool) func(cueProgram) cueResult { return evaluateHere },
 }
 
 func init() { cueJob.Serve() }
 
-func (r *reader) evaluate() ([]*tree.Node, diag.List) {
-	result, stopped := cueJob.Run("", true, cueFile{r.file, r.text, r.dialect})
+func evaluate(program cueProgram) cueResult {
+	result, stopped := cueJob.Run("", true, program)
 	if stopped != nil {
-		return nil, diag.List{Runaway(r.file, stopped)}
+		result.Found = diag.List{Runaway(program.Files[0].Name, stopped)}
 	}
-	return result.Documents, result.Found
+	return result
 }
 
-func evaluateHere(file cueFile) cueResult {
-	r := newReader(file.Name, file.Text, file.Dialect)
-	if document := r.cueDocument(); !r.broken && document != nil {
-		return cueResult{[]*tree.Node{document}, r.found}
+func evaluateHere(program cueProgram) (result cueResult) {
+	r := newReader(program.Files[0].Name, program.Files[0].Text, program.Dialect)
+	if document := r.cueDocument(program); !r.broken && document != nil {
+		result.Documents = []*tree.Node{document}
 	}
-	return cueResult{Found: r.found}
+	delete(r.parts, r.file)
+	result.Parts, result.Found = slices.Sorted(maps.Keys(r.parts)), r.found
+	return result
 }
 
 // Runaway is the finding for a CUE file whose evaluation was stopped.

@@ -4,8 +4,6 @@ package load
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/diag"
 	"github.com/nodecfg/nodecfg/internal/data/source"
@@ -37,7 +35,7 @@ const (
 // Documents returns the documents of a YAML or JSON file that are not empty, or the value of a .cue file.
 // A file whose structure is in doubt gives findings and no documents.
 func Documents(file string, data []byte, dialect Dialect) ([]*tree.Node, diag.List) {
-	return read(file, data, dialect, strings.EqualFold(filepath.Ext(file), ".cue"))
+	return read(file, data, dialect, IsCUE(file))
 }
 
 // YAML is Documents for a file that is YAML or JSON whatever its name.
@@ -54,7 +52,8 @@ func read(file string, data []byte, dialect Dialect, isCUE bool) ([]*tree.Node, 
 		return nil, r.found
 	}
 	if isCUE {
-		return r.evaluate()
+		result := evaluate(cueProgram{Files: []CUEFile{{file, r.text}}, Dialect: dialect})
+		return result.Documents, result.Found
 	}
 	documents := r.documents()
 	if dialect != Spec {
@@ -114,6 +113,9 @@ type reader struct {
 	// root and relocate are the path and the places of YAML that is held in a string.
 	root     string
 	relocate func(tree.Span) tree.Span
+
+	// parts holds the files of a CUE package and of its imports, by name.
+	parts map[string]*reader
 
 	found diag.List
 	// broken is set if the documents' structure cannot be trusted, and stopped if reading has ended early.

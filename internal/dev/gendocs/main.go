@@ -1,4 +1,4 @@
-// Command gendocs writes the files that follow from the code: the JSON Schema and the reference pages.
+// Command gendocs writes the files that follow from the code: the JSON Schema, the published CUE and the reference.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/dev/cuemodule"
 	"github.com/nodecfg/nodecfg/internal/editor/jsonschema"
 )
 
@@ -35,13 +36,21 @@ func generate(root string) error {
 	if err != nil {
 		return err
 	}
-	for name, text := range map[string]string{
+	published, err := cuemodule.Generate(notice)
+	if err != nil {
+		return err
+	}
+	files := map[string]string{
 		"schema/" + jsonschema.FileName:        string(schema),
 		"docs/reference/spec.md":               specReference(),
 		"docs/reference/rules.md":              ruleReference(),
 		"docs/reference/commands.md":           commandReference(),
 		"internal/editor/starter/releases.txt": starterReleases(string(releases)),
-	} {
+	}
+	for name, text := range published {
+		files["schema/published/"+name] = text
+	}
+	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o666); err != nil {
 			return err
 		}

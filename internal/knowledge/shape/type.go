@@ -112,12 +112,15 @@ var definitions = sync.OnceValue(func() map[string]*Type {
 	for _, pattern := range []string{"*.cue", "upstream/k*.cue", "upstream/scalars.cue"} {
 		for _, file := range cuefile.Parse(pattern, parser.ParseComments) {
 			for _, decl := range file.Decls {
-				if field, ok := decl.(*ast.Field); ok && strings.HasPrefix(cuefile.Label(field), "#") {
+				if field, ok := decl.(*ast.Field); ok && strings.Contains(cuefile.Label(field), "#") {
 					r.syntax[cuefile.Label(field)] = field.Value
 				}
 			}
 		}
 	}
+	// #Spec itself refers to the published package, which is generated from these types.
+	r.syntax["#Spec"] = r.syntax["_#Spec"]
+	delete(r.syntax, "_#Spec")
 	for name := range r.syntax {
 		r.named(name)
 	}

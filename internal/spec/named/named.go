@@ -45,6 +45,8 @@ type File struct {
 	// Data is UTF-8 with LF line ends if the file is text, so that the output is the same on every OS.
 	Data      []byte
 	Documents []*tree.Node
+	// Parts are the other files of a base or a spec in CUE.
+	Parts []string
 }
 
 // Reader reads the files that one spec names. It is safe for concurrent use.
@@ -141,7 +143,9 @@ func (r *Reader) once(key reading) func() (*File, diag.List, error) {
 		var found diag.List
 		read := sync.OnceValue(func() error {
 			data, err := readRegular(r.files, key.location)
-			if err == nil {
+			if err == nil && key.use == Base {
+				file, found = r.Spec(key.location, data)
+			} else if err == nil {
 				file, found = parse(key.location, data, key.use)
 			}
 			return err
@@ -184,12 +188,7 @@ func parse(location string, data []byte, use Use) (file *File, found diag.List) 
 		for _, document := range file.Documents {
 			found.Add(secret.InValues(document)...)
 		}
-	case Base:
-		file.Documents, found = load.Documents(location, file.Data, load.Spec)
-		for _, document := range file.Documents {
-			found.Add(secret.InSpec(document)...)
-		}
-	case Constraints:
+	case Base, Constraints:
 	}
 	return file, found
 }

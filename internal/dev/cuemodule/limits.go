@@ -1,0 +1,305 @@
+package cuemodule
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+
+	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
+	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/knowledge/cuefile"
+	"github.com/nodecfg/nodecfg/internal/knowledge/shape"
+	"github.com/nodecfg/nodecfg/internal/knowledge/upstream"
+	"github.com/nodecfg/nodecfg/internal/spec/build"
+	"github.com/nodecfg/nodecfg/internal/spec/cluster"
+)
+
+// Conditions on a section's release. Its minor is 0 where only a base tells.
+const (
+	isKnown  = "section.minor > 0"
+	notNewer = "section.minor <= _newestMinor"
+)
+
+func limitsFile() (string, error) {
+	fields, err := fieldLimits()
+	limits := slices.Concat(
+		formLimits(), fields, rangeLimits(), rawForms(), gateLimits(), flagLimits(), osLimits(), otherLimits)
+	return "import (\n\"list\"\n\"strings\"\n\"time\"\n)\n\n" + comprehensions(limits), err
+}
+
+const repeatsFamily = `(VALUE & [...string]) != _|_ let v6 = len([for one in VALUE if one =~ ":" {one}]) ` +
+	`if v6 > 1 || len(VALUE)-v6 > 1`
+
+// otherLimits need more than the form of one text.
+var otherLimits = []limit{
+	{"target-missing", at("targets"), "len(VALUE) == 0", refusal("there is nothing to build")},
+	{"ignore-invalid", at("ignore.rule"), "_ignorable[TEXT] == _|_", refusal("no rule that can be ignored")},
+	{"range-malformed", at("network.pods"), repeatsFamily, refusal("two ranges of one family")},
+	{"range-malformed", at("network.services"), repeatsFamily, refusal("two ranges of one family")},
+	{
+		"release-name-invalid", at("charts.*"), "section.isWhole && VALUE.release == _|_ && VALUE.os == _|_",
+		"NAME & _forms.label & strings.MaxRunes(53)",
+	},
+	{
+		"chart-source-invalid", at("charts.*"), `(VALUE.repository & string) != _|_ && (VALUE.chart & string) != _|_`,
+		`"\(VALUE.chart)" & =~#"^\w[\w.-]*(/\w[\w.-]*)*$"#`,
+	},
+}
+
+func refusal(why string) string { return "error(" + strconv.Quote(why) + ")" }
+
+// declared returns the expression that an embedded file gives a top-level name.
+func declared(file, name string) ast.Expr {
+	for _, declaration := range cuefile.Parse(file)[0].Decls {
+		if field, ok := declaration.(*ast.Field); ok && cuefile.Label(field) == name {
+			return field.Value
+		}
+		if let, ok := declaration.(*ast.LetClause); ok && let.Ident.Name == name {
+			return let.Expr
+		}
+	}
+	panic(file + " does not declare " + name)
+}
+
+// formLimits follow the paths of forms.cue.
+func formLimits() (limits []limit) {
+	fields := func(expr ast.Expr) (all []*ast.Field) {
+		for _, element := range expr.(*ast.StructLit).Elts {
+			if field, ok := element.(*ast.Field); ok {
+				all = append(all, field)
+			}
+		}
+		return all
+	}
+	for _, rule := range fields(declared("published/forms.cue", "_texts")) {
+		for _, form := range fields(rule.Value) {
+			id, path := cuefile.Label(rule), cuefile.Label(form)
+			limits = append(limits, limit{id, at(path), "", fmt.Sprintf("TEXT & _texts[%q][%q]", id, path)})
+		}
+	}
+	return limits
+}
+
+// fieldLimits hold each field to its releases and to its values, and demand the required ones.
+func fieldLimits() (limits []limit, err error) {
+	for _, p := range places() {
+		if parent := p.path[:len(p.path)-1]; p.Required && !p.inList && len(parent) > 0 {
+			limits = append(limits, limit{"missing-field", parent,
+				fmt.Sprintf("section.isWhole && (*VALUE.%s | null) == null", p.Name), refusal(p.Name + " is required")})
+		}
+		if p.Span.Since > kube.OldestMinor {
+			limits = append(limits, limit{"field-too-new", p.path,
+				fmt.Sprintf("%s && section.minor < %d", isKnown, p.Span.Since), refusal("only for " + p.Versions())})
+		}
+		if p.Span.Until != 0 {
+			limits = append(limits, limit{"unknown-field", p.path,
+				fmt.Sprintf("section.minor > %d", p.Span.Until), refusal("only for " + p.Versions())})
+		}
+		if values := p.Values(); values != nil {
+			rule, err := ruleAgainstOtherValues(p)
+			if err != nil {
+				return nil, err
+			}
+			if rule != "" {
+				check := fmt.Sprintf("TEXT & =~%q", "^("+strings.Join(values, "|")+")?$")
+				limits = append(limits, limit{rule, p.path, notNewer, check})
+			}
+		}
+	}
+	return limits, nil
+}
+
+// ruleAgainstOtherValues asks the compiler which rule, if any, refuses a value that is not among a field's own.
+func ruleAgainstOtherValues(p place) (string, error) {
+	path := slices.DeleteFunc(slices.Clone(p.path), func(step string) bool { return step == anyNode })
+	var wrap func(t *shape.Type, path []string) *tree.Node
+	wrap = func(t *shape.Type, path []string) *tree.Node {
+		switch {
+		case len(path) == 0:
+			return tree.NewString("Other", nil)
+		case t.Kind == shape.List:
+			return tree.NewList(nil, wrap(t.Elem, path))
+		}
+		return tree.NewMap(nil, tree.F(path[0], wrap(t.At(path[0]), path[1:])))
+	}
+	minor := min(last(p.Span), kube.NewestMinor)
+	spec := tree.Merge(wrap(shape.Lookup("#Spec"), path),
+		tree.MustJSON(fmt.Sprintf(`{"apiVersion": "nodecfg/v1", "name": "a", "kubernetes": "1.%d.0"}`, minor), nil))
+	files := source.Overlay{FS: source.Disk{}, Files: map[string][]byte{"probe.json": spec.AppendJSON(nil)}}
+	result, err := compiler.Compile(build.Request{Path: "probe.json", Files: files})
+	if err != nil {
+		return "", err
+	}
+	for _, finding := range result.Findings {
+		if finding.Severity == diag.Error && strings.HasSuffix(finding.Path, "."+p.Name) && finding.Rule != "raw-form" {
+			return finding.Rule, nil
+		}
+	}
+	return "", nil
+}
+
+// rangeLimits come from the tables of the rules that hold numbers and durations to a range.
+func rangeLimits() (limits []limit) {
+	for _, table := range []struct{ rule, file, name, section, test, value string }{
+		{
+			"kubelet-number-out-of-range", "rules/kubelet_values.cue", "kubeletNumbers", anyNode + ".kubelet",
+			"(VALUE & number) != _|_", "(VALUE + 0)",
+		},
+		{
+			"kubelet-duration-out-of-range", "rules/kubelet_values.cue", "kubeletDurations", anyNode + ".kubelet",
+			"(VALUE & time.Duration) != _|_", "(time.ParseDuration(VALUE) / time.Second)",
+		},
+		{
+			"proxy-number-out-of-range", "rules/proxy.cue", "numbers", "kubeProxy",
+			"(VALUE & number) != _|_", "(VALUE + 0)",
+		},
+	} {
+		for name, row := range cuefile.Literal(declared(table.file, table.name), nil).All() {
+			if row.Get("mode") != nil {
+				continue
+			}
+			path, when, bounds := at(table.section, at(name)...), table.test, ">="+row.Get("min").Text
+			if row.Get("notMin").True() {
+				bounds = ">" + row.Get("min").Text
+			}
+			if most := row.Get("max"); most != nil {
+				bounds += " & <=" + most.Text
+			}
+			inSpec := at(strings.TrimPrefix(table.section, anyNode+"."), at(name)...)
+			field := shape.Lookup("#Spec").At(inSpec[:len(inSpec)-1]...).Field(inSpec[len(inSpec)-1])
+			if !field.Has("pointer") { // zero asks for the default
+				when += " if " + table.value + " != 0"
+			}
+			if since := row.Get("since"); since != nil {
+				when += " if section.minor >= " + since.Text
+			}
+			limits = append(limits, limit{table.rule, path, when, table.value + " & " + bounds})
+		}
+	}
+	return limits
+}
+
+func rawForms() (limits []limit) {
+	for level, table := range cuefile.Data("raw_forms.cue", nil).Get("rawForms").All() {
+		for path, key := range table.All() {
+			if level == "node" {
+				path = anyNode + "." + path
+			}
+			why := "set " + key.Text + " instead"
+			if key.Text == "" {
+				why = "nodecfg sets this itself"
+			}
+			limits = append(limits, limit{"raw-form", at(path), "", refusal(why)})
+		}
+	}
+	return limits
+}
+
+// lifeLimits refuse an entry that a table lacks, or that the section's release does not have.
+func lifeLimits(path []string, row, unknown, tooNew, removed string) []limit {
+	listed := row + " != _|_ if " + isKnown
+	since, until := row+".since", row+".until"
+	return []limit{
+		{unknown, path, notNewer + " if " + row + " == _|_", refusal("no known release has this")},
+		{tooNew, path, listed + " && section.minor < " + since, `error("this came with 1.\(` + since + `)")`},
+		{removed, path, listed + " && section.minor > " + until, `error("this ended with 1.\(` + until + `)")`},
+	}
+}
+
+func gateLimits() (limits []limit) {
+	for _, section := range []string{"featureGates", anyNode + ".kubelet.featureGates", "kubeProxy.featureGates"} {
+		path := at(section, eachEntry)
+		limits = append(limits, lifeLimits(path, "_gates[NAME]", "gate-unknown", "gate-too-new", "gate-removed")...)
+		limits = append(limits, limit{
+			"gate-locked", path,
+			"_gates[NAME].locked != _|_ if section.minor >= _gates[NAME].locked && section.minor <= _gates[NAME].until",
+			`TEXT & "\(_gates[NAME].to)"`,
+		})
+	}
+	const own = "kubeadm-gate-unknown"
+	path := at("kubeadm.cluster.featureGates", eachEntry)
+	return append(limits, lifeLimits(path, "_kubeadmGates[NAME]", own, own, own)...)
+}
+
+// flagForms has the forms of the simplest types of flag. Quotes and $(VARIABLE) never reach the program.
+var flagForms = map[string]string{
+	"bool":     `=~"^(1|t|T|TRUE|true|True|0|f|F|FALSE|false|False)$"`,
+	"duration": "time.Duration",
+	"int":      `=~"^[-+]?[0-9][0-9a-fA-FxXoO_]*$"`,
+	"int32":    `=~"^[-+]?(0[0-9a-fA-FxXoO_]*|[1-9][0-9_]*_[0-9]+|[0-9]{1,9}|(1[0-9]|2[01])[0-9]{8})$"`,
+}
+
+func flagLimits() (limits []limit) {
+	for _, program := range slices.Sorted(maps.Keys(flagSections)) {
+		path := at(flagSections[program], eachEntry)
+		row := fmt.Sprintf(`_flags[%q][strings.Replace(NAME, "_", "-", -1)]`, program)
+		for _, l := range lifeLimits(path, row, "flag-unknown", "flag-too-new", "flag-removed") {
+			// An empty list removes the flag, and flag-name-malformed judges a name that holds its own value.
+			l.when = `(VALUE & []) == _|_ && NAME !~ "=" && ` + l.when
+			limits = append(limits, l)
+		}
+		limits = append(limits, limit{"gate-unknown", path, notNewer + ` && NAME =~ "^feature[-_]gates$" ` +
+			`for pair in strings.Split(TEXT, ",") if pair =~ "^[A-Za-z0-9]+=" ` +
+			`if _gates[strings.Split(pair, "=")[0]] == _|_`,
+			refusal("no known release has one of these gates")})
+		if program == "kubelet" { // the control planes get the top level's flags, and run Linux
+			limits = append(limits, limit{"flag-of-other-os", path,
+				fmt.Sprintf(`%s.os != _|_ if %[1]s.os == "windows" && (section.isCluster || section.os == "linux") || `+
+					`%[1]s.os == "linux" && section.os == "windows"`, row), refusal("only for the other OS")})
+		}
+		for _, kind := range slices.Sorted(maps.Keys(flagForms)) {
+			limits = append(limits, limit{"flag-value-malformed", path,
+				fmt.Sprintf(`(*%s.type | "") == %q && TEXT !~ "[$\"']"`, row, kind), "TEXT & " + flagForms[kind]})
+		}
+	}
+	return limits
+}
+
+// osLimits keep each OS's settings from the other's nodes.
+func osLimits() []limit {
+	const rule = "linux-only-setting"
+	limits := []limit{
+		{"windows-only-setting", at(linuxNode, "windows"), "", refusal("only for Windows nodes")},
+		{rule, at(windowsNode, "host"), "", refusal("only for Linux nodes")},
+		{rule, at(windowsNode, "staticPods"), "", refusal("only for Linux nodes")},
+	}
+	for _, setting := range cluster.LinuxOnlySettings() {
+		var minors, conditions []string
+		for minor := kube.OldestMinor; minor <= kube.NewestMinor; minor++ {
+			if setting.Span.Has(minor) && !upstream.Gates()[setting.UnlessGate].At(minor).Default {
+				minors = append(minors, strconv.Itoa(minor))
+			}
+		}
+		if setting.Span != (kube.Span{}) || setting.UnlessGate != "" {
+			conditions = append(conditions, "list.Contains(["+strings.Join(minors, ", ")+"], section.minor)")
+		}
+		if setting.UnlessGate != "" {
+			conditions = append(conditions, fmt.Sprintf("touched.any == _|_ && touched.%s == _|_", setting.UnlessGate))
+		}
+		allowed := []string{"close({})"}
+		for _, value := range setting.Allow {
+			switch allowed = append(allowed, value.String()); value.Kind {
+			case tree.Bool, tree.Int:
+				allowed = append(allowed, strconv.Quote(value.Text))
+			case tree.Map:
+				allowed[len(allowed)-1] = "close(" + value.String() + ")"
+			}
+		}
+		if setting.AllowPattern != nil {
+			allowed = append(allowed, "=~"+strconv.Quote(setting.AllowPattern.String()))
+		}
+		conditions = append(conditions, "(VALUE & ("+strings.Join(allowed, " | ")+")) == _|_")
+		limits = append(limits, limit{rule, slices.Concat([]string{windowsNode, "kubelet"}, setting.Path),
+			strings.Join(conditions, " if "),
+			refusal("with this value, it needs " + cmp.Or(setting.UnlessGate, "Linux"))})
+	}
+	return limits
+}

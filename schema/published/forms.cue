@@ -1,0 +1,153 @@
+package published
+
+import (
+	"strings"
+	"time"
+)
+
+// Each form takes at least all that nodecfg takes. Where a pattern cannot tell, nodecfg has the last word.
+_forms: {
+	let part = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+	let octet = "0*(25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})"
+	let ipv4 = #"\#(octet)(\.\#(octet)){3}"#
+	let ipv6 = "[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*"
+	let port = "[+]?0*([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])"
+	let name = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+	let amount = #"[+]?[0-9]*(\.[0-9]*)?([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?"#
+	let notDevice = !~#"^(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)"#
+
+	label:      =~"^\(part)$" & notDevice & strings.MaxRunes(63)
+	subdomain:  =~#"^\#(part)(\.\#(part))*$"# & notDevice & strings.MaxRunes(253)
+	namespace:  =~"^(\(part))?$" & strings.MaxRunes(63)
+	labelKey:   =~#"^(\#(part)(\.\#(part))*/)?\#(name)$"#
+	labelValue: =~"^(\(name))?$"
+	ip:         =~#"^\s*(\#(ipv4)|\#(ipv6))\s*$"#
+	// A spec takes two addresses or ranges in one text too, as kubeadm does.
+	ips:       =~#"^(\s*(\#(ipv4)|\#(ipv6))\s*(,|$))+$"#
+	ranges:    =~#"^(\s*(\#(ipv4)/0*(3[0-2]|[12]?[0-9])|\#(ipv6)/0*(12[0-8]|1[01][0-9]|[0-9]{1,2}))\s*(,|$))*$"#
+	listen:    =~#"^(|\#(ipv6)|(\#(ipv4)|\[\#(ipv6)\])(:\#(port))?)$"#
+	endpoint:  =~#"^(|\#(ipv6)|\[\#(ipv6)\]:(\#(port))?|\#(part)(\.\#(part))*(:(\#(port))?)?)$"#
+	size:      =~"^\(amount)$" & !=""
+	threshold: =~#"^(\#(amount)|[+]?0*(100(\.0*)?|[0-9]{0,2}(\.[0-9]*)?)%+)$"# & !=""
+	proxy:     =~#"^(|(?i:https?|socks5h?)://[^/\s]+/?)$"#
+	mirror:    =~#"^(|(https?://[^/?#\s]+|file://)(/[^?#\s]*)?)$"#
+	semantic:  =~#"^v?[0-9]+\.[0-9]+\.[0-9]+([-+]\S+)?$"#
+	cniFolder: =~#"^(\\\\\?\\)?[^<>"|?*'\x00-\x1f]+$"#
+	registry:  =~"^(?i:https?://)" | !~"://"
+}
+
+// The limits that no table of nodecfg's gives: a rule's id, a path, and the form of the text there.
+//
+// A path starts at the spec or an environment. After NODE it starts at any section with node settings, and after LINUX or
+// WINDOWS at one that is known to be for that OS. * is each entry of a map, and KEY each of its keys. A text may be
+// an item of a list. limits.cue is generated from these paths.
+_texts: {
+	"spec-version-invalid": kubernetes: =~#"^v?1\.(2[6-9]|[3-9][0-9]|[1-9][0-9]{2})\.(0|[1-9][0-9]?)([-+][0-9A-Za-z.+_-]+)?$"#
+	"invalid-name": {
+		name:             _forms.label
+		"pools.KEY":      _forms.label & !="control-plane"
+		"NODE.nodes.KEY": _forms.subdomain
+	}
+	"endpoint-malformed": endpoint: _forms.endpoint
+	"range-malformed": {
+		"network.pods":     _forms.ranges
+		"network.services": _forms.ranges
+	}
+	"node-ip-malformed": "NODE.address": _forms.ips
+	"label-malformed": {
+		"NODE.labels.KEY": _forms.labelKey
+		"NODE.labels.*":   _forms.labelValue
+	}
+	"label-reserved": "NODE.labels.KEY": !~#"^([^/]*\.)?(kubernetes|k8s)\.io/"# |
+					=~#"^(kubernetes\.io/(hostname|os|arch)$|([^/]*\.)?(node|node-role|node-restriction|kubelet|topology|beta)\.kubernetes\.io/)"#
+	"taint-syntax": "NODE.taints": =~"^[^=:][^:]*(:(NoSchedule|PreferNoSchedule|NoExecute)-?|-)$"
+	"cri-socket-invalid": {
+		"LINUX.criSocket":   =~"^(/|unix:|$)"
+		"WINDOWS.criSocket": =~#"^(//|npipe:|$)"#
+	}
+
+	"eviction-signal-unknown": {
+		let signal = =~#"^((memory|allocatableMemory|pid)\.available|(node|image|container)fs\.(available|inodesFree))$"#
+		"NODE.kubelet.evictionHard.KEY":            signal
+		"NODE.kubelet.evictionSoft.KEY":            signal
+		"NODE.kubelet.evictionSoftGracePeriod.KEY": signal
+		"NODE.kubelet.evictionMinimumReclaim.KEY":  signal
+	}
+	"eviction-threshold-invalid": {
+		"NODE.kubelet.evictionHard.*": _forms.threshold
+		"NODE.kubelet.evictionSoft.*": _forms.threshold
+	}
+	"eviction-grace-period-invalid": "NODE.kubelet.evictionSoftGracePeriod.*": time.Duration & !~"^-.*[1-9]"
+	"reservation-invalid": {
+		let resource = =~"^(cpu|memory|ephemeral-storage|pid)$"
+		"NODE.kubelet.systemReserved.KEY": resource
+		"NODE.kubelet.kubeReserved.KEY":   resource
+		"NODE.kubelet.systemReserved.*":   _forms.size
+		"NODE.kubelet.kubeReserved.*":     _forms.size
+	}
+	"reserved-cpus-invalid": "NODE.kubelet.reservedSystemCPUs":       =~"^([+]?[0-9]+(-[+]?[0-9]+)?(,|$))*$"
+	"container-log-size-invalid": "NODE.kubelet.containerLogMaxSize": =~#"^[-+]?[0-9.]*([KMGTPE]i|[kMGTPE]|[eE][-+]?[0-9]+)?$"#
+	"proxy-mode-unavailable": "kubeProxy.mode":                       !="kernelspace"
+	"proxy-address-malformed": {
+		"kubeProxy.bindAddress":        _forms.ip | ""
+		"kubeProxy.healthzBindAddress": _forms.listen
+		"kubeProxy.metricsBindAddress": _forms.listen
+	}
+
+	"audit-log-misplaced": "controlPlane.audit.logPath":   =~"^(-?|/.*[^/]/+[^/]+)$"
+	"oidc-issuer-unusable": "controlPlane.oidc.issuerURL": =~"^(?i:https:)"
+	"virtual-ip-unusable": {
+		"controlPlane.virtualIP.address":   _forms.ip
+		"controlPlane.virtualIP.interface": =~#"^[^\s/:]{0,15}$"#
+		"controlPlane.virtualIP.image":     =~#"^([\w\[][-\w.:/@\]]*)?$"# & !~"://"
+	}
+
+	"host-module-invalid": "NODE.host.modules": =~#"^(\w[-\w]*$|ip_vs_)"#
+	"host-sysctl-invalid": {
+		"NODE.host.sysctls.KEY": =~#"^(abi|crypto|debug|dev|fs|fscache|kernel|net|sunrpc|user|vm|xen)([./][-\w*@:+]+)+$"#
+		"NODE.host.sysctls.*":   !~#"^(true|false)$|[\x00-\x08\x0a-\x1f\x7f]"#
+	}
+	"host-proxy-invalid": {
+		"NODE.host.proxy.http":    _forms.proxy
+		"NODE.host.proxy.https":   _forms.proxy
+		"NODE.host.proxy.noProxy": =~#"^(\s*(\*|(\*?\.)?[-\w.:\[\]]+(/\d{1,3})?)?\s*(,|$))*$"#
+	}
+	"host-repository-invalid": {
+		"NODE.host.repositories.*":             _forms.mirror
+		"NODE.host.repositories.*.url":         _forms.mirror
+		"NODE.host.repositories.*.key":         _forms.mirror
+		"NODE.host.repositories.*.fingerprint": =~"^(( *[0-9A-Fa-f]){40})? *$"
+	}
+	"host-file-misplaced": "NODE.host.files.KEY": =~"^/.*[^/]$" & !~#"/\.\.(/|$)"#
+	"machine-value-invalid": {
+		"NODE.machine.memory": !~"^(-|[0-9]{1,6}$)"
+		"NODE.machine.swap":   !~"^(-.*[1-9]|[1-9][0-9]{0,5}$)"
+		"NODE.machine.kernel": =~#"^[1-9]\d?\.\d{1,3}([-.+][-\w.+~]*)?$"#
+	}
+
+	"containerd-version-invalid": "NODE.containerd.version":      =~#"^v?(1\.([6-9]|[1-9][0-9])|[2-9]\.[0-9]+)([^0-9]|$)"#
+	"containerd-runtime-type": "NODE.containerd.runtimes.*.type": =~#"\.|^/|^$"#
+	"containerd-host-invalid": {
+		"NODE.containerd.registries.*.mirrors":     _forms.registry
+		"NODE.containerd.registries.*.mirrors.url": _forms.registry
+		"NODE.containerd.registries.*.server":      _forms.registry
+	}
+	"windows-runtime-version-malformed": {
+		"NODE.windows.containerdVersion": _forms.semantic
+		"NODE.windows.crictlVersion":     _forms.semantic
+	}
+	"windows-cni-path-unusable": {
+		"NODE.windows.cniBinPath":    _forms.cniFolder
+		"NODE.windows.cniConfigPath": _forms.cniFolder
+	}
+
+	"release-name-invalid": {
+		"charts.*.release":      _forms.label & strings.MaxRunes(53)
+		"charts.*.os.*.release": _forms.label & strings.MaxRunes(53)
+	}
+	"release-namespace-invalid": "charts.*.namespace": _forms.namespace
+	"chart-source-invalid": {
+		"charts.*.repository": =~"^(?i:https?|oci)://[^/@]+(/|$)"
+		"charts.*.version":    =~#"^(v?[0-9]+(\.[0-9]+)*([-+]\S+)?)?$"#
+	}
+}
