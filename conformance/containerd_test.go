@@ -137,13 +137,15 @@ var refusals = []string{
 	"containerd-cri-disabled", "containerd-plugin-name", "containerd-setting-type", "containerd-duration-invalid",
 	"containerd-value-invalid", "containerd-folders", "containerd-streaming", "containerd-proxy-plugin",
 	"containerd-snapshotter", "containerd-default-runtime", "containerd-runtime-setting", "containerd-cni-folder",
-	"containerd-registry-conflict",
+	"containerd-registry-conflict", "containerd-address-invalid",
 }
 
 // notAtStart are the fixtures on which the start says nothing about nodecfg's verdict.
 var notAtStart = []string{
-	"containerd-import-missing/bad.toml",      // a warning, as the machine may have the file
-	"containerd-setting-type/bad-option.toml", // it fails with the first pod
+	"containerd-import-missing/bad.toml",            // a warning, as the machine may have the file
+	"containerd-setting-type/bad-option.toml",       // it fails with the first pod
+	"containerd-runtime-setting/bad-sandboxer.toml", // so does this
+	"containerd-address-invalid/bad-scheme.toml",    // it serves, but on another socket
 }
 
 // Every config.toml among the rules' fixtures is started on every release, whichever it was written for.
