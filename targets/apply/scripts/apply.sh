@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # NOTICE
 #
-# Makes this machine agree with the folder that this script is in: joins it, or changes or upgrades it.
+# Makes this machine agree with this script's folder: joins, changes or upgrades it.
 # Run it as root, from any copy of the folder. After a failure or a kill, run it again.
 #
 #   --init        create the cluster, on one control plane
@@ -13,8 +13,8 @@
 # Exit status: 0 agrees; 1 failed; 3 drain first; 4 refused. On 3 and 4 nothing was changed.
 # On 0 the last line is "[apply] changed", "[apply] would change" or "[apply] unchanged".
 #
-# To join, it needs /etc/kubernetes/discovery.conf, and on a control plane CERTIFICATE_KEY in the environment.
-# Take control planes first, one at a time: they also update the cluster's configuration, kube-proxy and CoreDNS.
+# To join, it needs /etc/kubernetes/discovery.conf, and on a control plane $CERTIFICATE_KEY.
+# Take control planes first, one at a time: they also update the cluster's configuration and add-ons.
 # Left to you: draining and uncordoning, the labels and taints of a joined node, approving serving certificates,
 # removing a node or an add-on, and without `packages: install`, installing the programs before this runs.
 # shellcheck disable=SC1090,SC1091,SC2034,SC2154,SC2329
@@ -30,6 +30,8 @@ want=$work/want record=$state/record change=$state/change
 init=false prepare=false dry_run=false drained=false overwrite=false
 status=1 step='' began=false undoable=false just_joined=false drain='' by_hand='' servers=()
 excused=': (0s|""|null|\{\})$' # lines that say nothing
+# What lines does to each line. Labels and taints count one by one.
+tidy='/^\s*(#|$)/d; s,:///var/run/,:///run/,; /^--.*(labels|taints)=/{s/=/,/;y/,/\n/}'
 declare -A due=() server_of=()
 
 . "$here/apply/settings.sh"
@@ -90,7 +92,7 @@ lines() { # the settings in a file, sorted
   case $1 in
   */kubeadm-flags.env) sed 's/^KUBELET_KUBEADM_ARGS="\(.*\)"$/\1/; s/ /\n/g' "$1" ;;
   *) cat "$1" ;;
-  esac | sed -E '/^\s*(#|$)/d; s,:///var/run/,:///run/,' | sort
+  esac | sed -E "$tidy" | sort
 }
 
 copy() { # Replaces a file in one step. The kubelet ignores a manifest whose name starts with a dot.

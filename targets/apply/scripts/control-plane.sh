@@ -12,6 +12,9 @@ done
 endpoint_answered=false
 # kubeadm 1.29 uploads its default authorization mode as though the user had set it, and upgrades carry that along.
 excused+='|: extraArgs:$|authorization-mode(: Node,RBAC)?$|: value: Node,RBAC$'
+excused+='|: host: (127\.0\.0\.1|::1)$' # kubeadm derives a probe's host from a flag that may have been edited
+# An edit to a pod may have a comment beside it, and an entry's keys in any order.
+tidy+='; s/ +# .*//; s/^( *)- ([a-zA-Z]+:( |$))/\1  \2/'
 
 kube() { kubectl --kubeconfig "$kubernetes/admin.conf" --request-timeout 10s --namespace kube-system "$@"; }
 flag_of() { [[ ! -f $1$manifests/$2.yaml ]] || sed -n "s/^ *- --$3=//p" "$1$manifests/$2.yaml" | tail -n 1; }

@@ -10,6 +10,8 @@ for certificate in "${certificates[@]}"; do
 done
 endpoint_answered=false
 excused+='|: extraArgs:$|authorization-mode(: Node,RBAC)?$|: value: Node,RBAC$'
+excused+='|: host: (127\.0\.0\.1|::1)$'
+tidy+='; s/ +# .*//; s/^( *)- ([a-zA-Z]+:( |$))/\1  \2/'
 
 kube() { kubectl --kubeconfig "$kubernetes/admin.conf" --request-timeout 10s --namespace kube-system "$@"; }
 flag_of() { [[ ! -f $1$manifests/$2.yaml ]] || sed -n "s/^ *- --$3=//p" "$1$manifests/$2.yaml" | tail -n 1; }
@@ -63,7 +65,18 @@ create_cluster() {
     copy "$work/vip" "$change/new$vip"
     copy "$work/vip" "$vip"
   fi
-  run kubeadm init --config "$folder/init.yaml" --skip-token-print "${again[@]}"
+  start_servers init --config "$folder/init.yaml" --skip-token-print "${again[@]}"
+}
+
+start_servers() {
+  local server
+  if (run kubeadm "$@"); then return; fi
+  [[ -f $manifests/kube-apiserver.yaml ]] || exit 1
+  kubelet_answers &>/dev/null || say "the kubelet does not answer:$(journal kubelet)" >&2
+  for server in "${servers[@]}"; do
+    server_answers "$server" &>/dev/null || say "$server does not answer:"$'\n'"$(server_log "$server")" >&2
+  done
+  exit 1
 }
 
 join_servers() {
@@ -74,11 +87,11 @@ join_servers() {
     [[ $(kubeadm join phase --help) != *etcd-join* ]] || run kubeadm join phase etcd-join --config "$folder/join.yaml"
     run kubeadm join phase control-plane-join all --config "$folder/join.yaml"
   elif [[ -e $manifests/kube-apiserver.yaml ]]; then
-    run kubeadm join --config "$folder/join.yaml" --skip-phases "$join_again"
+    start_servers join --config "$folder/join.yaml" --skip-phases "$join_again"
   else
     [[ ! ${CERTIFICATE_KEY-} ]] || run kubeadm join phase control-plane-prepare download-certs --control-plane \
       --discovery-file "$discovery" --certificate-key "$CERTIFICATE_KEY"
-    run kubeadm join --config "$folder/join.yaml"
+    start_servers join --config "$folder/join.yaml"
   fi
 }
 
@@ -235,6 +248,11 @@ server_answers() {
   [[ ! $port ]] || kube --server "${scheme,,}://${host:-127.0.0.1}:$port" --insecure-skip-tls-verify get --raw $path >&2
 }
 
+server_log() {
+  find /var/log/pods/"kube-system_$1"-*/ -name '*.log' -printf '%T@ %p\n' 2>/dev/null | sort -n | tail -n 1 |
+    cut -d ' ' -f 2- | xargs -r tail -n 15 | cut -c 1-400
+}
+
 ended() {
   local deadline=$((SECONDS + $2))
   while [[ -e /proc/$1/ns/net ]]; do
@@ -259,9 +277,7 @@ update_server() {
     ended "$pid" 90 || kill -KILL "$pid" || true
   fi
   [[ $1 == etcd || $1 == kube-apiserver ]] || settle=30
-  steady 300 $settle server_answers "$1" || fail "it did not stay up: $(tail -n 3 "$work/probe")"$'\n'"$(
-    find /var/log/pods/"kube-system_$1"-*/ -name '*.log' -printf '%T@ %p\n' 2>/dev/null | sort -n | tail -n 1 |
-      cut -d ' ' -f 2- | xargs -r tail -n 15 | cut -c 1-400)"
+  steady 300 $settle server_answers "$1" || fail "it did not stay up: $(tail -n 3 "$work/probe")"$'\n'"$(server_log "$1")"
 }
 
 pull_images() {
