@@ -46,6 +46,7 @@ func main() {
 		{"chart", b.chart},
 		{"commit", b.commit},
 		{"search", b.search},
+		{"verify", b.verify},
 		{"growth", b.growth},
 	} {
 		if regexp.MustCompile(*only).MatchString(workload.name) {

@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodecfg/nodecfg/compiler"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/source"
 	"github.com/nodecfg/nodecfg/internal/data/tree"
+	"github.com/nodecfg/nodecfg/internal/operate/live"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -35,11 +36,8 @@ func predict(t *testing.T, spec string) prediction {
 	return prediction{t, result.Clusters[0].Replays[0]}
 }
 
-var uncompared = []string{
-	"cgroupsPerQOS", "enforceNodeAllocatable", "cgroupDriver", "failSwapOn", // lab/mock/systemctl overrides them
-	"tlsCertFile", "tlsPrivateKeyFile", // the kubelet fills them in with the pair that it makes
-	"registerWithTaints", // compared on the Node
-}
+// uncompared are the fields that lab/mock/systemctl overrides.
+var uncompared = []string{"cgroupsPerQOS", "enforceNodeAllocatable", "cgroupDriver", "failSwapOn"}
 
 func (p prediction) node(folder string) *replay.Node {
 	p.t.Helper()
@@ -69,7 +67,7 @@ func (p prediction) verify(controlPlane *machine, folder, name string) {
 	}
 	var gotTaints, wantTaints []string
 	for _, taint := range got.Spec.Taints {
-		if !strings.HasPrefix(taint.Key, "node.kubernetes.io/") { // these follow the node's conditions
+		if !live.IsControllerKey(taint.Key) {
 			gotTaints = append(gotTaints, fmt.Sprintf("%s=%s:%s", taint.Key, taint.Value, taint.Effect))
 		}
 	}
@@ -91,40 +89,13 @@ func (p prediction) configDifferences(controlPlane *machine, folder, name string
 	configz := tree.MustJSON(string(get[json.RawMessage](controlPlane, "/api/v1/nodes/"+name+"/proxy/configz")), nil)
 	got := configz.Get("kubeletconfig").Without(uncompared...)
 	got = got.With("featureGates", got.Get("featureGates").Without("KubeletInUserNamespace"))
-	want := p.node(folder).Kubelet.Effective.Without("apiVersion", "kind").Without(uncompared...)
+	want := p.node(folder).Kubelet.Effective.Without(uncompared...)
 	if want.Len() < 50 {
 		p.t.Fatalf("the prediction for %s has only %d fields", folder, want.Len())
 	}
-	for path, value := range want.Leaves() {
-		if !sameSetting(value, got.Get(path...)) {
-			difference := fmt.Sprintf("%s: got %s, predicted %s", strings.Join(path, "."), got.Get(path...), value)
-			differences = append(differences, difference)
-		}
-	}
-	for path, value := range got.Leaves() {
-		if want.Get(path...) == nil && !sameSetting(value, nil) {
-			difference := fmt.Sprintf("%s: got %s, predicted nothing", strings.Join(path, "."), value)
-			differences = append(differences, difference)
-		}
+	for _, d := range live.KubeletDifferences(want, got, kube.Linux) {
+		differences = append(differences,
+			fmt.Sprintf("%s: got %s, predicted %s", strings.Join(d.Path, "."), d.Got, d.Want))
 	}
 	return differences
-}
-
-// sameSetting allows for how the kubelet prints its configuration: without zero values, and with durations in full.
-func sameSetting(a, b *tree.Node) bool {
-	canonical := func(value *tree.Node) string {
-		if duration, err := time.ParseDuration(value.Str()); err == nil && value.Is(tree.String) {
-			value = tree.NewInt(int64(duration), nil)
-		}
-		if value == nil {
-			return ""
-		}
-		var plain any
-		_ = json.Unmarshal(value.AppendJSON(nil), &plain) // a tree is always valid JSON
-		if text := fmt.Sprint(plain); !slices.Contains([]string{"<nil>", "0", "false", "[]", "map[]"}, text) {
-			return text
-		}
-		return ""
-	}
-	return canonical(a) == canonical(b)
 }

@@ -151,8 +151,10 @@ func TestEachRuleHasFixtures(t *testing.T) {
 			}
 		}
 	}
-	// The rules that need a whole machine are tested by planting a fault on a sound one.
+	// The rules that need a whole machine or cluster are tested by planting a fault on a sound one.
 	planted, _ := os.ReadFile("../internal/operate/doctor/testdata/faults.txtar")
+	drifts, _ := os.ReadFile("../internal/operate/live/testdata/drifts.txtar")
+	planted = append(planted, drifts...)
 	for _, rule := range rules.All() {
 		if strings.Contains(string(planted), "\n-- "+rule.ID+"/") {
 			continue

@@ -66,7 +66,7 @@ Exit status: 0 fine, 1 errors in the input or drift, 2 could not run.`,
 
 	root.AddCommand(newCheck(), newDoctor())
 	root.AddCommand(newExplain())
-	root.AddCommand(newDiff())
+	root.AddCommand(newDiff(), newVerify())
 
 	root.AddCommand(newInit(), newSchema(), newLSP())
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,9 @@ import (
 	"github.com/nodecfg/nodecfg/internal/check"
 	"github.com/nodecfg/nodecfg/internal/cli/importer"
 	"github.com/nodecfg/nodecfg/internal/data/diag"
+	"github.com/nodecfg/nodecfg/internal/data/kube"
 	"github.com/nodecfg/nodecfg/internal/data/source"
+	"github.com/nodecfg/nodecfg/internal/operate/live/snapshot"
 	"github.com/nodecfg/nodecfg/internal/replay/manifest"
 	"github.com/nodecfg/nodecfg/internal/spec/build"
 )
@@ -21,27 +24,56 @@ const importedName = "<imported spec>"
 
 type importCommand struct {
 	printer
+	access     accessFlags
 	kubernetes string
+	live       bool
 }
 
 func newImport() *cobra.Command {
 	c := &importCommand{}
 	cmd := &cobra.Command{
-		Use:   "import FILE...",
-		Short: "Print the spec for existing kubeadm files, or for a kind file",
+		Use:   "import FILE... | --live",
+		Short: "Print the spec for kubeadm files, a kind file, or a running cluster",
 		Long: `Print the spec for the kubeadm files of one cluster, or for one kind file. A FILE may be "-".
 Beside kubeadm's files it takes a machine's own: containerd's, static pods, os-release, modules and sysctls.
+
+With --live it reads a running cluster, and changes nothing there. It takes the same objects from files,
+as "kubectl get -o yaml" prints them.
 
 Equal nodes are folded into pools; secrets and defaults are left out. Whatever else the spec
 cannot carry over is named on standard error. Mistakes in the files are reported as by check:
 the spec is then still printed, and the exit status is 1.`,
 		Example: `  nodecfg import init.yaml join-*.yaml > nodecfg.yaml
-  nodecfg import kind.yaml --kubernetes 1.34.3 > nodecfg.yaml`,
-		Args: cobra.MinimumNArgs(1),
+  nodecfg import kind.yaml --kubernetes 1.34.3 > nodecfg.yaml
+  nodecfg import --live --context prod > nodecfg.yaml`,
+		Args: c.checkArguments,
 		RunE: c.run,
 	}
 	cmd.Flags().StringVar(&c.kubernetes, "kubernetes", "", "the cluster's `version` (default: the files' own)")
+	cmd.Flags().BoolVar(&c.live, "live", false, "read the cluster that the kubeconfig names")
+	c.access.add(cmd)
 	return cmd
+}
+
+func (c *importCommand) checkArguments(cmd *cobra.Command, paths []string) error {
+	if c.live {
+		return nil
+	}
+	if i := slices.IndexFunc(accessFlagNames, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s needs --live", accessFlagNames[i])
+	}
+	return cobra.MinimumNArgs(1)(cmd, paths)
+}
+
+// importInput is the files on the command line, by kind.
+type importInput struct {
+	// files are kubeadm's or kind's, and hostFiles a machine's own.
+	files     []*manifest.File
+	hostFiles []source.Document
+	objects   snapshot.Files
+	found     diag.List
+	// unparsed is set if a file could not be read as any of those.
+	unparsed bool
 }
 
 func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
@@ -50,14 +82,15 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := request.SetPlatform(c.kubernetes, ""); err != nil {
 		return err
 	}
-	files, hostFiles, found, err := readImported(cmd, texts, paths)
+	input, err := readImported(cmd, texts, paths)
 	if err != nil {
 		return err
 	}
-	if len(files)+len(hostFiles) < len(paths) {
+	found := input.found
+	if input.unparsed {
 		return c.print(cmd, texts, &build.Result{Findings: found})
 	}
-	imported, err := importer.Import(files, request.Kubernetes, hostFiles...)
+	imported, err := c.convert(cmd, input, request.Kubernetes)
 	if err != nil {
 		return err
 	}
@@ -68,7 +101,7 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), note)
 	}
 	found.Add(imported.Faults...)
-	for _, file := range files {
+	for _, file := range input.files {
 		found.Add(check.File(cmd.Context(), file, imported.Version, "")...)
 	}
 	// Files that are valid one by one may still contradict each other, so the imported spec is compiled too.
@@ -82,39 +115,68 @@ func (c *importCommand) run(cmd *cobra.Command, paths []string) error {
 		found.Add(slices.DeleteFunc(built.Findings, isNoError)...)
 	}
 	// A line of these files may hold a credential, so the findings quote no lines.
-	for _, file := range files {
-		texts.Files[filepath.Clean(file.Name)] = nil
-	}
-	for _, file := range hostFiles {
-		texts.Files[filepath.Clean(file.Name)] = nil
+	for _, path := range append(paths, stdinName) {
+		texts.Files[filepath.Clean(path)] = nil
 	}
 	return c.print(cmd, texts, &build.Result{Findings: found})
 }
 
-// readImported returns the kubeadm or kind files that parse, the machine's own files, and the findings of all.
-func readImported(
-	cmd *cobra.Command, texts source.Overlay, paths []string,
-) (files []*manifest.File, hostFiles []source.Document, found diag.List, err error) {
+func (c *importCommand) convert(
+	cmd *cobra.Command, input *importInput, version kube.Version,
+) (*importer.Result, error) {
+	var running *snapshot.Cluster
+	var err error
+	switch {
+	case !c.live && input.objects.Empty():
+		return importer.Import(input.files, version, input.hostFiles...)
+	case len(input.files) > 0 || c.live && !input.objects.Empty():
+		return nil, errors.New("import one of these at a time: kubeadm or kind files, a cluster's objects, or --live")
+	case c.live:
+		running, err = c.readCluster(cmd)
+	default:
+		running, err = input.objects.Cluster()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return importer.Adopt(cmd.Context(), running, version, input.hostFiles...)
+}
+
+func (c *importCommand) readCluster(cmd *cobra.Command) (*snapshot.Cluster, error) {
+	client, err := c.access.connect()
+	if err != nil {
+		return nil, err
+	}
+	progress := startProgress(cmd.ErrOrStderr(), "reading the cluster")
+	defer progress.stop()
+	return client.ReadAll(cmd.Context(), progress.set)
+}
+
+func readImported(cmd *cobra.Command, texts source.Overlay, paths []string) (_ *importInput, err error) {
+	input := &importInput{}
 	for _, path := range paths {
 		if path == "-" {
 			if texts.Files[stdinName], err = source.ReadAll(cmd.InOrStdin()); err != nil {
-				return nil, nil, nil, fmt.Errorf("standard input: %w", err)
+				return nil, fmt.Errorf("standard input: %w", err)
 			}
 			path = stdinName
 		}
 		data, err := texts.ReadFile(path)
 		if err != nil {
-			return nil, nil, nil, err
+			return nil, err
 		}
 		document := source.Document{Name: path, Path: path, Data: data, Embedded: path == stdinName}
-		if importer.IsHostFile(document) {
-			hostFiles = append(hostFiles, document)
-			continue
-		}
-		file, faults := manifest.Read(path, data, false)
-		if found.Add(faults...); file != nil {
-			files = append(files, file)
+		if taken, faults := input.objects.Add(document); taken {
+			input.found.Add(faults...)
+			input.unparsed = input.unparsed || faults.HasErrors()
+			texts.Files[filepath.Clean(path)] = nil // kubectl may have printed Secrets too
+		} else if importer.IsHostFile(document) {
+			input.hostFiles = append(input.hostFiles, document)
+		} else if file, faults := manifest.Read(path, data, false); file != nil {
+			input.files, input.found = append(input.files, file), append(input.found, faults...)
+		} else {
+			input.unparsed, input.found = true, append(input.found, faults...)
 		}
 	}
-	return files, hostFiles, found, nil
+	return input, nil
 }

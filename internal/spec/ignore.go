@@ -55,6 +55,17 @@ func (list ignores) match(finding diag.Diagnostic) *tree.Node {
 
 func (list ignores) covers(finding diag.Diagnostic) bool { return list.match(finding) != nil }
 
+// Unignored returns the findings on a running cluster that its spec does not ignore, each safe to print.
+func Unignored(c *cluster.Cluster, found diag.List) (kept diag.List) {
+	list := readIgnores(c.Spec)
+	for _, finding := range found {
+		if screened := c.Named.Screen(finding); !list.covers(finding) && !list.covers(screened) {
+			kept.Add(screened)
+		}
+	}
+	return kept
+}
+
 // Report returns all findings, each once, without those that the spec ignores.
 // later holds each cluster's findings from the stages that follow resolving.
 func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
@@ -100,6 +111,7 @@ func (s *Spec) Report(later map[*cluster.Cluster]diag.List) diag.List {
 		case rule.Mandatory:
 			kept.Add(diag.Errorf("ignore-invalid", "`%s` cannot be ignored", id.Text).At(id).
 				Helpf("remove this entry, and mend the finding"))
+		case rule.Topic == "verify": // a build cannot tell what verify finds
 		case complete && !used[entry.Origin] && !s.isInherited(id.Origin.File):
 			kept.Add(diag.Warningf("ignore-unused",
 				"this entry ignores nothing: `%s` finds nothing at its path", id.Text).At(id).

@@ -1368,6 +1368,14 @@ _ignorable: {
 	"document-kind-unknown":                  true
 	"document-never-read":                    true
 	"document-repeated":                      true
+	"drift-configmap":                        true
+	"drift-kubelet":                          true
+	"drift-label":                            true
+	"drift-machine":                          true
+	"drift-release":                          true
+	"drift-static-pod":                       true
+	"drift-taint":                            true
+	"drift-version":                          true
 	"egress-selection-refused":               true
 	"empty-value":                            true
 	"emulated-version-invalid":               true
@@ -1576,6 +1584,7 @@ _ignorable: {
 	"linux-only-setting":                     true
 	"linux-only-setting-left-out":            true
 	"linux-shell-on-windows":                 true
+	"live-unchecked":                         true
 	"load-balancer-pool-overlaps":            true
 	"machine-contradicts-distribution":       true
 	"machine-file-missing":                   true
@@ -1600,12 +1609,15 @@ _ignorable: {
 	"node-ip-same-family":                    true
 	"node-ip-unusable":                       true
 	"node-mask-flags-conflict":               true
+	"node-missing":                           true
 	"node-monitor-period-too-long":           true
 	"node-name-invalid":                      true
 	"node-name-overridden":                   true
 	"node-name-too-long":                     true
 	"node-name-upper-case":                   true
+	"node-pool-unclear":                      true
 	"node-port-range-covers-cluster-ports":   true
+	"node-unknown":                           true
 	"numa-nodes-beyond-topology-manager":     true
 	"oidc-issuer-unusable":                   true
 	"parallel-image-pulls-serialized":        true
@@ -1677,6 +1689,7 @@ _ignorable: {
 	"resolv-conf-is-stub":                    true
 	"resolver-loops":                         true
 	"resolver-too-many-servers":              true
+	"rollout-unfinished":                     true
 	"root-with-run-as-non-root":              true
 	"rule-failed":                            true
 	"run-as-user-on-windows":                 true
@@ -1717,6 +1730,7 @@ _ignorable: {
 	"static-pod-path-misses-control-plane":   true
 	"static-pod-port-taken":                  true
 	"static-pod-settings-conflict":           true
+	"static-pod-unknown":                     true
 	"static-pod-url-unusable":                true
 	"static-pod-uses-api":                    true
 	"swap-behavior-unknown":                  true

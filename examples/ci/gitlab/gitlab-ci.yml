@@ -33,7 +33,7 @@ review:
 render:
   extends: .nodecfg
   rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE != "schedule"
   resource_group: render
   variables:
     GIT_STRATEGY: clone
@@ -45,3 +45,12 @@ render:
     - git fetch origin "+refs/heads/*:refs/remotes/origin/*"
     - nodecfg build --recursive --commit --branch rendered
     - git push origin rendered
+
+# Fails if the running cluster has drifted from the spec. Add a pipeline schedule, and a protected variable KUBECONFIG
+# of the type File, with the rights that docs/guide/verify.md lists.
+drift:
+  extends: .nodecfg
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  script:
+    - nodecfg verify

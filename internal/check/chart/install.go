@@ -64,7 +64,11 @@ func (all *installation) settle() {
 				uses = append(uses, other.Name)
 			}
 		}
-		settled[r.Name] = cluster.Settled{Values: r.Values, NetworkPlugin: r.NetworkPlugin, Uses: uses}
+		known := cluster.Settled{Values: r.Values, NetworkPlugin: r.NetworkPlugin, Uses: uses}
+		if r.chart != nil {
+			known.Chart, known.Version = r.chart.Name, r.chart.Version
+		}
+		settled[r.Name] = known
 	}
 	all.cluster.Charts.Settled = settled
 }

@@ -1,5 +1,5 @@
-// Package importer turns kubeadm files, or one kind file, into a spec. It works from their replay, so the spec
-// says what the nodes really run: a setting that the tool would ignore is not carried over.
+// Package importer turns kubeadm files, one kind file, or a running cluster into a spec. It works from their replay,
+// so the spec says what the nodes really run: a setting that the tool would ignore is not carried over.
 package importer
 
 import (
@@ -23,7 +23,7 @@ type Result struct {
 	Version kube.Version
 	// Notes is in order of file and line.
 	Notes []Note
-	// Faults are those of the host's files that could not be read.
+	// Faults are those of the host's files, and the parts of a running cluster, that could not be read.
 	Faults diag.List
 }
 
@@ -35,7 +35,13 @@ type Note struct {
 }
 
 // String gives the note on one line.
-func (n Note) String() string { return fmt.Sprintf("%s: `%s` %s", n.At, n.Setting, n.Text) }
+func (n Note) String() string {
+	place := n.At.String()
+	if n.At.InFile() && n.At.Value.Line == 0 { // an object of a running cluster
+		place = n.At.File
+	}
+	return fmt.Sprintf("%s: `%s` %s", place, n.Setting, n.Text)
+}
 
 // keyOrder is the order of a spec's keys, at the top and in each layer.
 var keyOrder = []string{
@@ -52,6 +58,8 @@ type importer struct {
 	faults  diag.List
 	// start is where a note goes that is about no line.
 	start *tree.Origin
+	// uploaded is set if the top-level kubelet settings must stay as they are, because a cluster has them.
+	uploaded bool
 }
 
 // Import writes the spec for files that describe one cluster. An unknown version is taken from them.
@@ -61,13 +69,15 @@ func Import(files []*manifest.File, version kube.Version, hostFiles ...source.Do
 	if len(hostFiles) > 0 && (len(files) == 0 || slices.ContainsFunc(files, isKind)) {
 		return nil, errors.New("a machine's own files describe no cluster: import them with its kubeadm files")
 	}
-	version, err := chooseVersion(files, version)
+	var named []kube.Version
+	for _, file := range files {
+		named = append(named, file.Version())
+	}
+	version, err := chooseVersion(version, named...)
 	if err != nil {
 		return nil, err
 	}
-	im := &importer{start: files[0].Documents[0].Origin}
-	im.set(text("nodecfg/v1"), "apiVersion")
-	im.set(text(version.String()), "kubernetes")
+	im := newImporter(files[0].Documents[0].Origin, version)
 	switch {
 	case !slices.ContainsFunc(files, isKind):
 		err = im.fromKubeadm(files, version)
@@ -79,6 +89,17 @@ func Import(files []*manifest.File, version kube.Version, hostFiles ...source.Do
 	if err != nil {
 		return nil, err
 	}
+	return im.finish(version, hostFiles), nil
+}
+
+func newImporter(start *tree.Origin, version kube.Version) *importer {
+	im := &importer{start: start}
+	im.set(text("nodecfg/v1"), "apiVersion")
+	im.set(text(version.String()), "kubernetes")
+	return im
+}
+
+func (im *importer) finish(version kube.Version, hostFiles []source.Document) *Result {
 	im.hostFiles(hostFiles)
 	spec := ordered(im.withoutSecrets("", im.spec))
 	seen := map[string]bool{}
@@ -90,13 +111,13 @@ func Import(files []*manifest.File, version kube.Version, hostFiles ...source.Do
 	slices.SortStableFunc(im.notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Value.Line, b.At.Value.Line))
 	})
-	return &Result{Spec: encode.Ordered(spec), Version: version, Notes: im.notes, Faults: im.faults}, nil
+	return &Result{Spec: encode.Ordered(spec), Version: version, Notes: im.notes, Faults: im.faults}
 }
 
-func chooseVersion(files []*manifest.File, version kube.Version) (kube.Version, error) {
-	for _, file := range files {
+func chooseVersion(version kube.Version, named ...kube.Version) (kube.Version, error) {
+	for _, own := range named {
 		// The files may complete a version that was given as a minor alone.
-		if own := file.Version(); !version.Known() || version.Patch == kube.AnyPatch && own.Minor == version.Minor {
+		if !version.Known() || version.Patch == kube.AnyPatch && own.Minor == version.Minor {
 			version = own
 		}
 	}

@@ -31,20 +31,12 @@ func (im *importer) fromKubeadm(files []*manifest.File, version kube.Version) er
 			"and no kind Cluster")
 	}
 	im.cluster = replay.Run(setup)
-	config := im.cluster.Config
-	im.set(im.clusterName(config.Get("clusterName")), "name")
-	targets := []string{"kubeadm"}
-	if slices.ContainsFunc(im.cluster.Nodes, func(n *replay.Node) bool { return n.OS == kube.Windows }) {
-		targets = append(targets, "powershell")
-	}
-	im.set(tree.NewStrings(nil, targets...), "targets")
-
-	rest := withoutDefaults(documentType("Cluster"), im.own(config), im.kubeadmDefaults("Cluster"))
-	im.set(rest.Get("controlPlaneEndpoint"), "endpoint")
-	if config.Get("apiVersion") == nil {
+	rest := im.clusterConfiguration(slices.ContainsFunc(im.cluster.Nodes, func(n *replay.Node) bool {
+		return n.OS == kube.Windows
+	}))
+	if im.cluster.Config.Get("apiVersion") == nil {
 		im.set(at(setup.Machines[0].Config, "discovery.bootstrapToken.apiServerEndpoint"), "endpoint")
 	}
-	rest = im.components(im.network(rest.Without("controlPlaneEndpoint", "clusterName", "kubernetesVersion")))
 	im.set(im.clusterKubelet(nil), "kubelet")
 	im.set(im.proxy(upstream.ProxyDefaults(version.Table())), "kubeProxy")
 	im.shareGates()
@@ -52,6 +44,20 @@ func (im *importer) fromKubeadm(files []*manifest.File, version kube.Version) er
 	im.passThrough(rest)
 	im.withoutRawForms()
 	return nil
+}
+
+// clusterConfiguration moves what the spec has keys for out of the ClusterConfiguration, and returns the rest.
+func (im *importer) clusterConfiguration(hasWindows bool) *tree.Node {
+	config := im.cluster.Config
+	im.set(im.clusterName(config.Get("clusterName")), "name")
+	targets := []string{"kubeadm"}
+	if hasWindows {
+		targets = append(targets, "powershell")
+	}
+	im.set(tree.NewStrings(nil, targets...), "targets")
+	rest := withoutDefaults(documentType("Cluster"), im.own(config), im.kubeadmDefaults("Cluster"))
+	im.set(rest.Get("controlPlaneEndpoint"), "endpoint")
+	return im.components(im.network(rest.Without("controlPlaneEndpoint", "clusterName", "kubernetesVersion")))
 }
 
 // gather joins the files into what kubeadm is given for one cluster.

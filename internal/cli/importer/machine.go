@@ -42,11 +42,7 @@ func (im *importer) machines() (machines []*machine) {
 			tree.F("kubelet", im.patchedKubelet(node)),
 			tree.F("kubeletExtraArgs", im.arguments(node.Flags.Without(keyedFlags...)))))
 		if m.name != "" {
-			m.identity = prune(m.settings, func(path []string, leaf *tree.Node) bool {
-				isProviderID := slices.Contains([]string{"provider-id", "providerID"}, path[len(path)-1])
-				return path[0] == "labels" && leaf.Str() == m.name || isProviderID
-			})
-			m.settings = less(m.settings, m.identity)
+			m.setIdentity(nil)
 		}
 		m.identity = m.identity.With("address", im.address(m))
 		if m.os == kube.Windows {
@@ -62,6 +58,16 @@ func (im *importer) machines() (machines []*machine) {
 		}
 	}
 	return machines
+}
+
+// setIdentity takes out of the settings what is the node's alone, which includes the labels with some keys.
+func (m *machine) setIdentity(ownLabels map[string]bool) {
+	m.identity = prune(m.settings, func(path []string, leaf *tree.Node) bool {
+		last := path[len(path)-1]
+		return path[0] == "labels" && (leaf.Str() == m.name || ownLabels[last]) ||
+			last == "provider-id" || last == "providerID"
+	})
+	m.settings = less(m.settings, m.identity)
 }
 
 func (im *importer) nodeName(node *replay.Node) string {
@@ -126,7 +132,6 @@ func (im *importer) criSocket(m *machine) *tree.Node {
 }
 
 // taints returns a node's taints in kubectl's form.
-// A control plane starts with kubeadm's own, so its absence is spelled out.
 func (im *importer) taints(node *replay.Node) *tree.Node {
 	var taints []string
 	for _, taint := range node.Taints.List() {
@@ -144,14 +149,19 @@ func (im *importer) taints(node *replay.Node) *tree.Node {
 			taints = append(taints, taintText(taint))
 		}
 	}
-	if own := taintText(replay.ControlPlaneTaints.Items[0]); node.Role == replay.ControlPlane {
+	return taintList(node.Role, taints, node.Taints.From())
+}
+
+// taintList returns the spec's `taints`. A control plane starts with kubeadm's own, so its absence is spelled out.
+func taintList(role string, taints []string, origin *tree.Origin) *tree.Node {
+	if own := taintText(replay.ControlPlaneTaints.Items[0]); role == replay.ControlPlane {
 		if i := slices.Index(taints, own); i >= 0 {
 			taints = slices.Delete(taints, i, i+1)
 		} else {
 			taints = slices.Insert(taints, 0, own+"-")
 		}
 	}
-	return tree.NewStrings(node.Taints.From(), taints...).OrNil()
+	return tree.NewStrings(origin, taints...).OrNil()
 }
 
 func taintText(taint *tree.Node) string {

@@ -25,7 +25,15 @@ func (im *importer) fold(machines []*machine) []*pool {
 	var controlPlanes []*machine
 	var pools []*pool
 	byKey := map[string]*pool{}
-	im.spec = withoutOverridden(tree.Overlay(im.spec, hoist(machines)))
+	shared := hoist(machines)
+	if flags := shared.Get("kubeletExtraArgs"); im.uploaded && flags != nil {
+		// At the top, a flag would take the place of the field that it overrides.
+		for _, m := range machines {
+			m.settings = tree.Overlay(m.settings, tree.NewMap(nil, tree.F("kubeletExtraArgs", flags)))
+		}
+		shared = shared.Without("kubeletExtraArgs")
+	}
+	im.spec = withoutOverridden(tree.Overlay(im.spec, shared))
 	linux := slices.DeleteFunc(slices.Clone(machines), func(m *machine) bool { return m.os != kube.Linux })
 	im.set(hoist(linux), "os", "linux")
 	for _, m := range machines {

@@ -7,19 +7,15 @@ import (
 
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/spec"
+	"github.com/nodecfg/nodecfg/internal/spec/secret"
 )
 
 var (
-	// secretName matches the fields, flags and environment variables that hold a credential, and not a path to one.
-	secretName = regexp.MustCompile(`(?i)^(certificateKey|staticPodURLHeader)$` +
-		`|(token|password|passwd|secret|(secret|access|api|private)[-_]?key)$`)
 	// secretLine matches a credential inside a patch, such as a registry's in containerd's.
 	secretLine = regexp.MustCompile(
 		`(?im)\b(password|auth|identitytoken|authorization|token|certificateKey)"?\s*[=:]\s*\[?\s*["'\w]`)
 	// switchLine matches the value of a key such as `client-cert-auth`, which only looks like one of those.
 	switchLine = regexp.MustCompile(`(?m)[=:]\s*["']?(true|false)["']?\s*([,}]|$)`)
-	// secretURL matches a URL with a password.
-	secretURL = regexp.MustCompile(`://[^/@\s:]+:[^/@\s]+@`)
 )
 
 // withoutSecrets drops every credential. An entry of a list goes whole, since what is left of it would be wrong.
@@ -56,18 +52,6 @@ func (im *importer) withoutSecretsBelow(entry *tree.Node) *tree.Node {
 }
 
 func holdsSecret(key string, value *tree.Node) bool {
-	if name, entry := value.Get("name"), value.Get("value"); name.IsScalar() && entry.IsScalar() {
-		return holdsSecret(name.Text, entry)
-	}
-	switch content := value.Str(); {
-	case key == "staticPodURLHeader":
-		return true
-	case !value.Is(tree.String) || content == "true" || content == "false":
-		return false
-	case strings.Contains(key, "ConfigPatches") && secretLine.MatchString(switchLine.ReplaceAllString(content, "")):
-		return true
-	default:
-		return secretName.MatchString(key) && !strings.HasPrefix(content, "/") && key != "auth-token" ||
-			secretURL.MatchString(content) || spec.HoldsSecret(content)
-	}
+	return secret.InSetting(key, value) ||
+		strings.Contains(key, "ConfigPatches") && secretLine.MatchString(switchLine.ReplaceAllString(value.Str(), ""))
 }

@@ -67,7 +67,7 @@ func readServer(pod *tree.Node) (*replay.Server, diag.List) {
 	}
 	server.Version, _ = ImageVersion(pod)
 	server.Stock = server.Version.Known() && !strings.Contains(container.Get("image").Str(), "scheduler-plugins")
-	server.Volumes = mounts(pod, container)
+	server.Volumes = Mounts(pod, container)
 	for _, name := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
 		get := container.Get(name, "httpGet")
 		for _, port := range container.Get("ports").List() {
@@ -88,11 +88,11 @@ func newServer(program string, arguments []*tree.Node, anchor *tree.Origin) (*re
 	return &replay.Server{Component: component, Open: open, Anchor: anchor}, found
 }
 
-// elsewhere stands for the host path of a volume that has none.
-var elsewhere = tree.NewString("/proc/volume", nil)
+// Elsewhere stands for the host path of a volume that has none.
+var Elsewhere = tree.NewString("/proc/volume", nil)
 
-// mounts lists a container's volumes in the form of kubeadm's extraVolumes. It is unknown if one has no source.
-func mounts(pod, container *tree.Node) *tree.Node {
+// Mounts lists a container's volumes in the form of kubeadm's extraVolumes. It is unknown if one has no source.
+func Mounts(pod, container *tree.Node) *tree.Node {
 	list, volumes := tree.NewList(nil), pod.Get("spec", "volumes").List()
 	written := container.Get("volumeMounts")
 	if written != nil && !written.Is(tree.List) {
@@ -103,7 +103,7 @@ func mounts(pod, container *tree.Node) *tree.Node {
 		if i < 0 {
 			return &tree.Node{Kind: tree.Unknown}
 		}
-		from, pathType := cmp.Or(volumes[i].Get("hostPath", "path"), elsewhere), volumes[i].Get("hostPath", "type")
+		from, pathType := cmp.Or(volumes[i].Get("hostPath", "path"), Elsewhere), volumes[i].Get("hostPath", "type")
 		if sub := mount.Get("subPath").Str(); sub != "" {
 			from, pathType = tree.NewString(path.Join(from.Str(), sub), from.Origin), nil
 		}

@@ -27,6 +27,8 @@ type Settled struct {
 	NetworkPlugin bool
 	// Uses names the earlier releases whose CRDs this one uses.
 	Uses []string
+	// Chart and Version are those of Chart.yaml. They are empty if the spec names no chart.
+	Chart, Version string
 }
 
 // InstallsCharts reports whether any of the cluster's targets installs its charts.
