@@ -59,7 +59,8 @@ _texts: {
 		"NODE.labels.*":   _forms.labelValue
 	}
 	"label-reserved": "NODE.labels.KEY": !~#"^([^/]*\.)?(kubernetes|k8s)\.io/"# |
-					=~#"^(kubernetes\.io/(hostname|os|arch)$|([^/]*\.)?(node|node-role|node-restriction|kubelet|topology|beta)\.kubernetes\.io/)"#
+		=~#"^(kubernetes\.io/(hostname|os|arch)$|([^/]*\.)?(node|node-role|node-restriction|kubelet|topology|beta)\.kubernetes\.io/)"# &
+					!="node-role.kubernetes.io/control-plane"
 	"taint-syntax": "NODE.taints": =~"^[^=:][^:]*(:(NoSchedule|PreferNoSchedule|NoExecute)-?|-)$"
 	"cri-socket-invalid": {
 		"LINUX.criSocket":   =~"^(/|unix:|$)"
