@@ -92,6 +92,13 @@ func compare(
 	if build.Findings(after).HasErrors() {
 		return nil, (&printer{}).print(cmd, request.Files, after...)
 	}
+	only := request.Environment
+	if only != "" { // only the other clusters tell a new one from one that was renamed
+		request.Environment = ""
+		if after, err = recursive.compile(request, progress); err != nil {
+			return nil, err
+		}
+	}
 	for _, result := range after {
 		chart.Fingerprint(result, request.Files)
 	}
@@ -102,7 +109,11 @@ func compare(
 	if err != nil && (!errors.Is(err, gitrepo.ErrUnknownRevision) || from != "HEAD") { // or there is no commit yet
 		return nil, err
 	}
-	return change.CompareAll(before, after), nil
+	changes = change.CompareAll(before, after)
+	changes.Clusters = slices.DeleteFunc(changes.Clusters, func(c *change.Cluster) bool {
+		return only != "" && c.Name != only
+	})
+	return changes, nil
 }
 
 // compileRevision compiles the request's spec, or all those below its folder, as they were at a git revision.
@@ -134,9 +145,6 @@ func compileRevision(request build.Request, revision string, warnings io.Writer)
 		if len(result.Clusters) == 0 {
 			return nil, fmt.Errorf("the spec at %s cannot be read: %w", revision, result.Findings[0])
 		}
-		result.Clusters = slices.DeleteFunc(result.Clusters, func(c *build.Cluster) bool {
-			return request.Environment != "" && c.Name != request.Environment
-		})
 		chart.Fingerprint(result, snapshot)
 	}
 	if build.Findings(results).HasErrors() {
