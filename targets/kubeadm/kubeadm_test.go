@@ -33,6 +33,12 @@ pools: {a: {kubelet: {evictionHard: {imagefs.inodesFree: null}}}, win: {os: wind
 kubelet: {cgroupsPerQOS: false, enforceNodeAllocatable: [], rotateCertificates: false}`, []string{
 		controlPlane + patch + ` . {"enforceNodeAllocatable":[],"rotateCertificates":false}`,
 	}},
+	"a worker keeps the CA where its kubelet looks for it": {`1.34.3
+kubeadm: {cluster: {certificatesDir: /var/lib/pki/}}
+pools: {a: {}, win: {os: windows}}`, []string{
+		`demo/pools/a/join.yaml caCertPath "/var/lib/pki/ca.crt"`,
+		`demo/pools/win/join.yaml caCertPath "/var/lib/pki/ca.crt"`,
+	}},
 	"an accepted unknown field travels in the patch": {`1.34.3
 kubelet: {patchedIn: true}
 ignore: [{rule: unknown-field, reason: our own build}]`, []string{

@@ -1,6 +1,8 @@
 package kubeadm
 
 import (
+	"path"
+
 	"github.com/nodecfg/nodecfg/internal/data/tree"
 	"github.com/nodecfg/nodecfg/internal/replay"
 	"github.com/nodecfg/nodecfg/internal/spec/cluster"
@@ -22,10 +24,21 @@ func (e *emitter) join(m *cluster.Machine, h host) *tree.Node {
 		tree.F("patches", h.patches))
 	passthrough := e.c.Spec.Get("kubeadm", "join")
 	if !m.Pool.IsControlPlane() {
-		return overlayPassthrough(body, passthrough.Without("controlPlane"))
+		return overlayPassthrough(body.With("caCertPath", e.authority()), passthrough.Without("controlPlane"))
 	}
 	controlPlane := tree.NewMap(m.Origin, tree.F("localAPIEndpoint", e.localEndpoint(m).OrNil()))
 	return overlayPassthrough(body.With("controlPlane", controlPlane), passthrough)
+}
+
+// authority returns where a worker must keep the cluster's CA, or nil where kubeadm's default is right. Each kubelet
+// reads it from the cluster's certificatesDir, and exits if it is not there, but a join does not follow that setting.
+func (e *emitter) authority() *tree.Node {
+	folder := e.c.Spec.Get("kubeadm", "cluster", "certificatesDir")
+	if !folder.Is(tree.String) || !path.IsAbs(folder.Str()) {
+		return nil
+	}
+	origin := tree.Derived("the cluster's `certificatesDir`", folder.Origin)
+	return tree.NewString(path.Join(folder.Str(), "ca.crt"), origin)
 }
 
 // localEndpoint gives a control plane the same port whether it inits or joins.
