@@ -444,7 +444,7 @@ check_fresh() {
     refuse "finish the join with the folder of $running first"
   if $prepare; then return; elif has control-plane; then check_fresh_control_plane; else
     ! $init || refuse "--init needs a control plane's folder"
-    [[ ! -e $kubernetes/pki/ca.crt || -e $change/joining ]] ||
+    [[ ! -e $pki/ca.crt || -e $change/joining ]] ||
       refuse "this machine has not joined, but has a cluster's files: run kubeadm reset first"
   fi
   if $init; then return; fi
@@ -466,8 +466,8 @@ begin_join() {
 join_worker() {
   begin_join
   if [[ ! -e $kubernetes/kubelet.conf ]]; then
-    rm -f "$kubernetes/pki/ca.crt"
-    run kubeadm join --config "$folder/join.yaml"
+    rm -f "$pki/ca.crt"
+    (run kubeadm join --config "$folder/join.yaml") || fail "the kubelet's log:$(journal kubelet)"
   else
     annotate_socket
   fi
