@@ -131,8 +131,8 @@ func (s *site) gates(table map[string]upstream.Gate, component string) (gates []
 		if len(state.Needs) > 0 {
 			t.notes = append(t.notes, "It needs "+strings.Join(state.Needs, " and ")+".")
 		}
-		if !state.KnownTo(component) {
-			t.absent = component + " does not know it."
+		if !state.KnownTo(component) || component == "" && len(state.UnknownTo) > 0 {
+			t.absent = "It is unknown to " + strings.Join(state.UnknownTo, " and ") + "."
 		}
 		gates = append(gates, t)
 	}
