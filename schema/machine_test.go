@@ -18,6 +18,8 @@ import (
 
 var machineFixtureName = regexp.MustCompile(`^([a-z0-9-]+)/(bad|good)(-[^/]+)?/`)
 
+var machineVersion = kube.Version{Minor: 34, Patch: 3}
+
 // TestMachineFixtures checks each fixture that is a folder as `check --together --kubernetes 1.34.3` does.
 func TestMachineFixtures(t *testing.T) {
 	for _, archive := range archives(t) {
@@ -51,8 +53,7 @@ func checkMachineFixture(t *testing.T, files []txtar.File, rule string, bad bool
 		}
 		paths, contents.Files[name] = append(paths, name), []byte(strings.Join(lines, "\n"))
 	}
-	results, err := compiler.Together(build.Request{Files: contents, Kubernetes: kube.Version{Minor: 34, Patch: 3}},
-		paths)
+	results, err := compiler.Together(build.Request{Files: contents, Kubernetes: machineVersion}, paths)
 	if err != nil || bad == (len(marks) == 0) {
 		t.Fatalf("%v, with %d marks", err, len(marks))
 	}

@@ -54,8 +54,16 @@ otherNames: {
 
 // Keys that people expect in a definition but that were left out on purpose, each with the help to show.
 absentKeys: {
-	"#Node": os:         "a node has its pool's OS: move it to a pool that has this `os`"
-	"#ControlPlane": os: "remove it: control planes run on Linux"
+	"#Node": os: "a node has its pool's OS: move it to a pool that has this `os`"
+	"#ControlPlane": {
+		os:   "remove it: control planes run on Linux"
+		port: "the API server's port is part of `endpoint`, and the kubelet's is `kubelet.port`"
+	}
+	"#Spec": {
+		address: "a machine's is `pools.POOL.nodes.NAME.address` or `controlPlane.nodes.NAME.address`, and the cluster's is `endpoint`"
+		nodes:   "workers go under `pools.POOL.nodes`, and control planes under `controlPlane.nodes`"
+		version: "the release of Kubernetes is `kubernetes`, and containerd's is `containerd.version`"
+	}
 	"#KubeletConfiguration": {
 		nodeLabels: "labels are the kubelet's flag `node-labels`, which a spec has as `labels`"
 		nodeIP:     "that is the kubelet's flag `node-ip`, which a spec has as a node's `address`"

@@ -91,7 +91,8 @@ rules: "containerd-plugin-name": {
 			at: ["names", i, "at"]
 			if malformed {
 				message: "`\(n.at)` in `\(n.where)` is no full name of a plugin; containerd would exit at start"
-				help:    "write the full name in quotes, such as `\"io.containerd.grpc.v1.cri\"`"
+				let example = [if n.where == "disabled_plugins" {"snapshotter.v1.btrfs"}, "grpc.v1.cri"][0]
+				help: "write the full name in quotes, such as `\"io.containerd.\(example)\"`"
 			}
 			if !malformed && absent {
 				message: "`required_plugins` has `\(n.at)`, which this containerd lacks or has disabled; it would exit at start"
@@ -147,6 +148,7 @@ rules: "containerd-setting-unknown": {
 			key:     true
 			message: "containerd knows no \([if u.plugin {"plugin "}, ""][0])`\(u.key)`\([if !u.plugin {" here"}, ""][0]), so it has no effect"
 			help: [
+				if u.nearest != _|_ if u.plugin && !got.fromSpec {"did you mean `\"\(u.nearest)\"`, with the quotes?"},
 				if u.nearest != _|_ {"did you mean `\(u.nearest)`?"},
 				if u.instead != _|_ if u.instead.table == "" {"move it above the first table"},
 				if u.instead != _|_ {"it belongs in `[\(u.instead.table)]`, as `\(u.instead.key)`"},

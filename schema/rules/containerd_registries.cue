@@ -120,7 +120,7 @@ rules: "containerd-mirror-path": {
 			at: ["hosts", i, "url", "at"]
 			if twice {
 				message: "containerd would ask this host for `\(path)/v2/…`, get nothing, and try the next"
-				help:    "add \(_key), so that it takes the path as it is"
+				help: [if got.fromSpec {"write the mirror as `{url: …, overridePath: true}`"}, "add \(_key)"][0] + ", so that it takes the path as it is"
 			}
 			if never {
 				message: "with \(_key), containerd would ask this host for `\(path)/IMAGE/…`, where a registry has `/v2/IMAGE/…`"

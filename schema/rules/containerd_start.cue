@@ -94,7 +94,7 @@ rules: "containerd-streaming": {
 		if len(_files) > 0 if !_tls || len(_files) == 1 {
 			at: ["each", _files[0]]
 			message: "`\(_files[0])` is set without \([if !_tls {"`enable_tls_streaming`"}, "the other half of the pair"][0]); \(_noCRI)"
-			help:    "set `enable_tls_streaming = true` with both `tls_cert_file` and `tls_key_file`, or neither file"
+			help:    "give both `tls_cert_file` and `tls_key_file`, with `enable_tls_streaming` on in the table above theirs, or neither file"
 			if !got.complete {severity: "warning"}
 		},
 		if got.port != _|_ if got.port.ok if !got.port.whole || got.port.value < 0 || got.port.value > 65535 {
@@ -206,7 +206,7 @@ rules: "containerd-runtime-type": {
 	hits: [for name, r in got.runtimes if r.runtime_type != _|_ if (*r.runtime_path | "") == ""
 		let type = r.runtime_type
 		let faults = [
-			if type == "" && got.complete {["has no `runtime_type`", "add `runtime_type = \"io.containerd.runc.v2\"`; containerd 1 drops the default once the table is written"]},
+			if type == "" && got.complete {["has no `runtime_type`", "in the runtime's own table, above its `options`, add `runtime_type = \"io.containerd.runc.v2\"`; containerd 1 drops the default once the table is written"]},
 			if type != "" && type !~ #"\.|^/"# {["has the type `\(type)`, which names no shim", "write it as `io.containerd.NAME.v2`; a program that takes runc's place goes in the option `BinaryName`"]},
 			if got.minor >= 200 && list.Contains(["io.containerd.runc.v1", "io.containerd.runtime.v1.linux"], type) {["has the type `\(type)`, which containerd 2 has removed", "use `io.containerd.runc.v2`"]},
 			if got.os == "windows" && type =~ #"^io\.containerd\.runc\."# {["has the type `\(type)`, which runs only on Linux", "use `io.containerd.runhcs.v1`"]},

@@ -186,8 +186,8 @@ let signers = ["kubelet-serving", "kubelet-client", "kube-apiserver-client", "le
 
 // A flag that matches `flags` needs one of `any`, on pain of an exit from the minor `fatal`. The first unmet row counts.
 let companions = [
-	{flags: "^oidc-client-id$", any: ["oidc-issuer-url", "authentication-config"], fatal: 0},
-	{flags: "^oidc-issuer-url$", any: ["oidc-client-id", "authentication-config"], fatal: 0},
+	{flags: "^oidc-client-id$", any: ["oidc-issuer-url", "authentication-config"], fatal: 0, hint: "set `oidc-issuer-url` too, or remove every `oidc-` flag"},
+	{flags: "^oidc-issuer-url$", any: ["oidc-client-id", "authentication-config"], fatal: 0, hint: "set `oidc-client-id` too, or remove every `oidc-` flag"},
 	{flags: "^oidc-", any: ["oidc-issuer-url", "oidc-client-id", "authentication-config"], fatal: 29},
 	{flags: "^audit-policy-file$", any: ["audit-log-path", "audit-webhook-config-file"], effect: "no audit event is recorded"},
 	{flags: "^audit-(log-path|webhook-config-file)$", any: ["audit-policy-file"], effect: "no audit event is recorded"},

@@ -1,7 +1,10 @@
 // A static pod sees only the files that its volumes mount.
 package rules
 
-import "list"
+import (
+	"list"
+	"strings"
+)
 
 // The flags that name a file which the component reads as it starts.
 let reads = #"(-file|-(ca|cert|key)file|^(.*-)?kubeconfig|^config|^(authentication|authorization|encryption-provider|leader-migration)-config|^kubelet-(certificate-authority|client-certificate|client-key)|^tls-sni-cert-key|^allow-metric-labels-manifest|^pv-recycler-pod-template-filepath-.*)$"#
@@ -19,6 +22,13 @@ let sections = {
 	"kube-scheduler":          "scheduler"
 }
 
+// Of those, the flags whose file holds keys or tokens. A spec cannot ship such a file, since that would put it in git.
+let secrets = #"^(encryption-provider-config|token-auth-file|tls-sni-cert-key|kubelet-client-key|(.*-)?kubeconfig|.*-key-?file)$"#
+
+// A folder for them that kubeadm does not mount.
+let keys = "/etc/kubernetes/keys"
+let mountKeys = "add `{name: keys, hostPath: \(keys), mountPath: \(keys), readOnly: true}` to `controlPlane.\(*sections[got.component] | "apiServer").extraVolumes`; keys must stay out of git, so put the file there yourself, on each control plane"
+
 rules: "flag-file-not-mounted": {
 	scope:    "component"
 	severity: "error"
@@ -34,6 +44,7 @@ rules: "flag-file-not-mounted": {
 			help: [
 				if got.whole != _|_ {"mount its folder, with an entry in the pod's `volumes` and one in the container's `volumeMounts`"},
 				if got.component == "etcd" {"etcd's pod has only `etcd.local.dataDir` and the folder `etcd` in `certificatesDir`: use those"},
+				if got.fromSpec && p.flag =~ secrets {"write `\(keys)/\(strings.Split(p.path, "/")[strings.Count(p.path, "/")])`, and \(mountKeys)"},
 				if got.fromSpec && p.flag =~ reads {"list the file in `controlPlane.files` and name it as `/etc/kubernetes/nodecfg/files/NAME`, or mount its folder with `extraVolumes`"},
 				"mount its folder with an entry in `\(sections[got.component]).extraVolumes`",
 			][0]
@@ -48,7 +59,10 @@ rules: "flag-file-not-shipped": {
 	hits: [for i, p in got.paths if p.shipped != _|_ if !p.shipped.found && p.flag =~ reads {
 		at: ["paths", i, "path"]
 		message: "`\(p.flag)` names `\(p.path)`, but the spec ships no `\(p.shipped.name)`; \(got.component) would exit at start"
-		help: "add the file to `controlPlane.files`" + [if len(p.shipped.others) > 0 {", or name one that is shipped, such as `\(p.shipped.others[0])`"}, ""][0]
+		help: [
+			if p.flag =~ secrets {"write `\(keys)/\(p.shipped.name)`, and \(mountKeys)"},
+			"add the file to `controlPlane.files`" + [if len(p.shipped.others) > 0 {", or name one that is shipped, such as `\(p.shipped.others[0])`"}, ""][0],
+		][0]
 	}]
 }
 
@@ -61,6 +75,7 @@ rules: "flag-file-relative": {
 		at: ["flags", name]
 		message: "`\(name)` names `\(value)`, which is not an absolute path; \(got.component) would not find the file, and exit at start"
 		help: [
+			if got.fromSpec && name =~ secrets && got.component != "etcd" {"write `\(keys)/\(strings.Split(value, "/")[strings.Count(value, "/")])`, and \(mountKeys)"},
 			if got.fromSpec {"list the file in `controlPlane.files` and name it as `/etc/kubernetes/nodecfg/files/NAME`"},
 			"write the path inside the pod, below the `mountPath` of a volume",
 		][0]

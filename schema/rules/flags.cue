@@ -153,7 +153,7 @@ let syntaxes = {
 	int: ["a whole number", "write digits alone, with no unit"]
 	int32: ["a whole number up to 2147483647", "write digits alone, with no unit"]
 	level: ["a whole number from 0", "write digits alone"]
-	float: ["a number", "write a number such as `0.5`"]
+	float: ["a number", "write a number such as `\"0.01\"`"]
 	duration: ["a duration", "write a number with one of the units ms, s, m and h, such as `30s` or `720h`"]
 	quantity: ["a quantity", "write a size such as `64Ki`"]
 	portRange: ["a range of ports", "write the lowest and the highest port, such as `30000-32767`"]

@@ -49,7 +49,7 @@ rules: "kind-patch-on-wrong-node": {
 	upstream: "https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/create/actions/kubeadmjoin/join.go"
 	needs: patches: "patched.unread"
 	_advice: {
-		InitConfiguration:    "write `kind: JoinConfiguration`"
+		InitConfiguration:    "write `kind: JoinConfiguration`; a node that runs `kubeadm init` needs a copy as it is"
 		KubeletConfiguration: "move it to the cluster's `kubeadmConfigPatches` for all nodes; for this node alone, use `kubeletExtraArgs` or `patches.directory` in a JoinConfiguration patch"
 	}
 	hits: [for i, p in got.patches {
@@ -165,7 +165,7 @@ rules: "kind-path-not-mounted": {
 		let clue = [if p.elsewhere != "" {"; only those of `\(p.elsewhere)` do"}, ""][0]
 		message: "\(who) needs `\(p.path)` on the kind node `\(p.node)`, but no `extraMounts` of that node supply it\(clue)"
 		help: [
-			if got.fromSpec {"ship the file with `controlPlane.files`, mount it with `kindCluster.extraMounts`, or leave `kind` out of `targets`"},
+			if got.fromSpec {"mount it with `kindCluster.extraMounts`, or leave `kind` out of `targets`" + [if p.what == "flag" && p.name !~ "key|token|encryption|kubeconfig" {"; `controlPlane.files` ships a file that holds no secret"}, ""][0]},
 			"add `{hostPath: …, containerPath: \(p.path)}` to the `extraMounts` of that node",
 		][0]
 		// A custom image may hold the file. And real machines, which have it, should not wait for their twin.

@@ -41,11 +41,14 @@ rules: "enforcement-without-cgroup": {
 	summary:  "Enforcing a reservation needs the cgroup to enforce it on."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/apis/config/validation/validation.go"
 	needs: {set: "changed.names.enforceNodeAllocatable", entries: "kubelet.enforceNodeAllocatable", known: "fileKnown"}
-	wants: {systemReserved: "kubelet.systemReservedCgroup", kubeReserved: "kubelet.kubeReservedCgroup"}
+	wants: {systemReserved: "kubelet.systemReservedCgroup", kubeReserved: "kubelet.kubeReservedCgroup", cpus: "changed.names.reservedSystemCPUs"}
 	hits: [for i, entry in got.entries if enforcements[entry].of != _|_ let of = enforcements[entry].of if got[of] == "" {
 		at: ["entries", i]
 		message: "`enforceNodeAllocatable` holds `\(entry)`, but `\(of)Cgroup` is not set; the kubelet would exit at start"
-		help:    "set `\(of)Cgroup` to a cgroup that exists, such as `/system.slice`, or remove `\(entry)`"
+		help: [
+			if got.cpus != _|_ {"remove `\(entry)`: the kubelet refuses that cgroup beside `reservedSystemCPUs`"},
+			"set `\(of)Cgroup` to a cgroup that exists, such as `/system.slice`, or remove `\(entry)`",
+		][0]
 	}]
 }
 

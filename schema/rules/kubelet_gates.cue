@@ -33,6 +33,7 @@ rules: "kubelet-setting-needs-gate": {
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/apis/config/validation/validation.go"
 	needs: {names: "changed.names"}
 	wants: {
+		flagged:                                "flagged"
 		CPUManagerPolicyOptions:                "gates.CPUManagerPolicyOptions"
 		CustomCPUCFSQuotaPeriod:                "gates.CustomCPUCFSQuotaPeriod"
 		DefaultPodSysctls:                      "gates.DefaultPodSysctls"
@@ -56,7 +57,10 @@ rules: "kubelet-setting-needs-gate": {
 		let gate = kubeletGatedSettings[name] if !(*got[gate] | true) {
 			at: ["names", name]
 			message: "`\(name)` needs the feature gate `\(gate)`, which is off; the kubelet would exit at start"
-			help:    "set `featureGates: {\(gate): true}`, or remove `\(name)`"
+			help: [
+				if got.flagged[name] != _|_ {"add `\(gate)=true` to the flag `feature-gates`, or remove the flag"},
+				"set `featureGates: {\(gate): true}`, or remove `\(name)`",
+			][0]
 		}]
 }
 

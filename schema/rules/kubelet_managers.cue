@@ -32,11 +32,22 @@ rules: "static-cpu-policy-without-reservation": {
 	summary:  "The static CPU policy needs some CPU reserved for the system."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/cm/cpumanager/cpu_manager.go"
 	needs: {policy: "changed.texts.cpuManagerPolicy", cpus: "kubelet.reservedSystemCPUs", known: "fileKnown", os: "os"}
-	wants: {system: "kubelet.systemReserved.cpu | quantity", kube: "kubelet.kubeReserved.cpu | quantity", affinity: "gates.WindowsCPUAndMemoryAffinity"}
+	wants: {
+		system:       "kubelet.systemReserved.cpu | quantity"
+		kube:         "kubelet.kubeReserved.cpu | quantity"
+		affinity:     "gates.WindowsCPUAndMemoryAffinity"
+		flag:         "flagged.cpuManagerPolicy"
+		systemCgroup: "changed.names.systemReservedCgroup"
+		kubeCgroup:   "changed.names.kubeReservedCgroup"
+	}
 	hits: [if managersRun && got.policy == "static" && got.cpus == "" if (*got.system.ok | true) && (*got.kube.ok | true) if (*got.system.value | 0) == 0 && (*got.kube.value | 0) == 0 {
 		at:      "policy"
 		message: "the static CPU policy needs reserved CPU; the kubelet would exit at start"
-		help:    "add `systemReserved: {cpu: 500m}` or `reservedSystemCPUs: \"0\"` beside `cpuManagerPolicy`"
+		help: [
+			if got.flag != _|_ {"add `cpu=500m` to the flag `system-reserved`"},
+			if got.systemCgroup != _|_ || got.kubeCgroup != _|_ {"add `systemReserved: {cpu: 500m}` beside `cpuManagerPolicy`"},
+			"add `systemReserved: {cpu: 500m}` or `reservedSystemCPUs: \"0\"` beside `cpuManagerPolicy`",
+		][0]
 	}]
 }
 
@@ -122,11 +133,17 @@ rules: "cpu-policy-options-without-static": {
 	summary:  "Only the static CPU policy takes options."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/cm/cpumanager/policy_none.go"
 	needs: {options: "kubelet.cpuManagerPolicyOptions | nonEmpty | present", policy: "kubelet.cpuManagerPolicy", os: "os"}
-	wants: {affinity: "gates.WindowsCPUAndMemoryAffinity"}
+	wants: {
+		affinity: "gates.WindowsCPUAndMemoryAffinity"
+		cpus:     "changed.names.reservedSystemCPUs"
+		system:   "kubelet.systemReserved.cpu | present"
+		kube:     "kubelet.kubeReserved.cpu | present"
+	}
+	let reservation = [if got.cpus == _|_ && got.system == _|_ && got.kube == _|_ {" and `systemReserved: {cpu: 500m}`"}, ""][0]
 	hits: [if managersRun && got.policy == "none" {
 		at:      "options"
 		message: "`cpuManagerPolicyOptions` is set, but `cpuManagerPolicy` is `none`; the kubelet would exit at start"
-		help:    "set `cpuManagerPolicy: static`, or remove the options"
+		help:    "set `cpuManagerPolicy: static`\(reservation), or remove the options"
 	}]
 }
 
@@ -234,6 +251,7 @@ rules: "reserved-memory-mismatch": {
 		ignoreEviction: "flags.experimental-allocatable-ignore-eviction"
 		memoryGate:     "gates.MemoryManager"
 		affinity:       "gates.WindowsCPUAndMemoryAffinity"
+		flag:           "flagged.reservedMemory"
 	}
 	let nothing = {text: "0", ok: true, value: 0, percent: false}
 	let system = *got.systemMemory | nothing
@@ -255,12 +273,15 @@ rules: "reserved-memory-mismatch": {
 			}
 			if !byPercent && want == 0 {
 				message: "the \(got.policy) memory policy needs reserved memory; the kubelet would exit at start"
-				help:    "add `systemReserved: {memory: 1Gi}`, and the same amount in `reservedMemory`"
+				help:    "add `systemReserved: {memory: 1Gi}` and `reservedMemory: [{numaNode: 0, limits: {memory: 1Gi}}]`"
 			}
 			if !byPercent && want != 0 {
 				let amounts = [for bytes in [have, want] let whole = math.Round(bytes) {[if mod(whole, 1048576) == 0 && whole != 0 {"\(div(whole, 1048576))Mi"}, "\(whole)"][0]}]
 				message: "`reservedMemory` comes to \(amounts[0]), but the \(got.policy) memory policy needs \(amounts[1]), the sum of \(sum); the kubelet would exit at start"
-				help:    "set `reservedMemory: [{numaNode: 0, limits: {memory: \(amounts[1])}}]`"
+				help: [
+					if got.flag != _|_ {"write `0:memory=\(amounts[1])`"}, // the flag wins over the field
+					"set `reservedMemory: [{numaNode: 0, limits: {memory: \(amounts[1])}}]`",
+				][0]
 			}
 		}]
 }

@@ -85,11 +85,12 @@ rules: "reserved-cpus-with-cgroup": {
 	summary:  "`reservedSystemCPUs` cannot be combined with a reserved cgroup."
 	upstream: "https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/apis/config/validation/validation.go"
 	needs: {cpus: "changed.names.reservedSystemCPUs"}
-	wants: {systemReservedCgroup: "changed.texts.systemReservedCgroup", kubeReservedCgroup: "changed.texts.kubeReservedCgroup"}
-	hits: [for field in ["systemReservedCgroup", "kubeReservedCgroup"] if got[field] != _|_ {
+	wants: {systemReservedCgroup: "changed.texts.systemReservedCgroup", kubeReservedCgroup: "changed.texts.kubeReservedCgroup", enforced: "kubelet.enforceNodeAllocatable"}
+	hits: [for field, prefix in {systemReservedCgroup: "^system-reserved", kubeReservedCgroup: "^kube-reserved"} if got[field] != _|_ {
+		let entries = [for entry in *got.enforced | [] if entry =~ prefix {", and remove `\(entry)` from `enforceNodeAllocatable`"}]
 		at:      field
 		message: "`\(field)` cannot be combined with `reservedSystemCPUs`; the kubelet would exit at start"
-		help:    "remove `\(field)`, or reserve an amount such as `systemReserved: {cpu: \"1\"}` in place of `reservedSystemCPUs`"
+		help:    "remove `\(field)`\(*entries[0] | ""), or reserve an amount such as `systemReserved: {cpu: \"1\"}` in place of `reservedSystemCPUs`"
 	}]
 }
 

@@ -178,7 +178,7 @@ rules: "cgroup-v1-refused": {
 	needs: {cgroups: "cgroups", minor: "kubernetes.minor", skipped: "skipped", fromSpec: "fromSpec"}
 	wants: fail: "kubelet.failCgroupV1"
 	let skips = list.Contains(got.skipped, "all") || list.Contains(got.skipped, "systemverification")
-	let skip = "`SystemVerification` in `nodeRegistration.ignorePreflightErrors`" + [if got.fromSpec {" under `kubeadm.init` and `kubeadm.join`"}, ""][0]
+	let skip = "add `SystemVerification` to `nodeRegistration.ignorePreflightErrors`" + [if got.fromSpec {" under `kubeadm.init` and `kubeadm.join`"}, ""][0]
 	let move = "move the machine to cgroup v2" + [if !got.fromSpec {" by booting it with `systemd.unified_cgroup_hierarchy=1`"}, ""][0]
 	hits: [if got.cgroups == "v1" for hit in list.Take([
 		if *got.fail | false {
@@ -188,7 +188,7 @@ rules: "cgroup-v1-refused": {
 		},
 		if got.minor >= 35 && !skips {
 			message: "the machine has cgroup v1, which kubeadm's preflight refuses from 1.35"
-			help:    "\(move), or list \(skip)"
+			help:    "\(move), or \(skip)"
 		},
 		if got.minor < 35 {
 			severity: "warning"

@@ -144,13 +144,15 @@ rules: "cilium-without-kube-proxy": {
 		if len(told) == 0 && got.urls == _|_ {
 			at:      "replacement"
 			message: "the cluster has no kube-proxy, so Cilium cannot reach the API server by its Service, and it is given no other address; it would never start"
-			help:    "set `endpoint`, and `k8sServiceHost: endpoint.host, k8sServicePort: endpoint.port` under the chart's `valuesFromCluster`"
+			help:    "give the cluster an `endpoint`, and set \(apiServerFacts)"
 			if got.endpoint != _|_ {
 				mend: [{key: "k8sServiceHost", value: got.endpoint.host, fact: "endpoint.host"}, {key: "k8sServicePort", value: got.endpoint.port, fact: "endpoint.port"}]
 			}
 		},
 	]
 }
+
+let apiServerFacts = "`k8sServiceHost: endpoint.host` and `k8sServicePort: endpoint.port` under the chart's `valuesFromCluster`"
 
 rules: "cilium-beside-kube-proxy": {
 	scope:    "release"
@@ -162,7 +164,7 @@ rules: "cilium-beside-kube-proxy": {
 	hits: [if replacesProxy {
 		at:      "replacement"
 		message: "Cilium replaces kube-proxy, but kube-proxy runs too, so each Service is programmed twice"
-		help:    "for a new cluster, add `addon/kube-proxy` to `kubeadm.init.skipPhases`, or set kind's `kubeProxyMode: none`"
+		help:    "for a new cluster with an `endpoint`, add `addon/kube-proxy` to `kubeadm.init.skipPhases`, and set \(apiServerFacts); kind alone leaves it out by its `kubeProxyMode`"
 	}]
 }
 

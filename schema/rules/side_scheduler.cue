@@ -125,7 +125,7 @@ rules: "scheduler-profile-incomplete": {
 			for i, p in *got.points[where].disabled | [] if list.Contains(["*", own], *p.name | "") {["points", where, "disabled", i, "name"]}], 1) {
 			at:      place
 			message: "this disables `\(own)`, and leaves `\(point)` without a plugin; \(exits)"
-			help:    "list `\(own)` under `\(point).enabled`"
+			help:    "list `{name: \(own)}` under `\(point).enabled`"
 		}]
 }
 

@@ -86,7 +86,7 @@ rules: "windows-reserved-cpus": {
 	hits: [if !(*got.affinity | got.minor >= 32) {
 		at:      "cpus"
 		message: "`reservedSystemCPUs` cannot be `\(got.cpus)` on Windows, where the kubelet knows no CPU by number; it would exit at start"
-		help:    "reserve an amount, such as `systemReserved: {cpu: \"1\"}`; from 1.32 the gate `WindowsCPUAndMemoryAffinity` allows CPU numbers"
+		help:    "reserve an amount such as `systemReserved: {cpu: \"1\"}` in place of `reservedSystemCPUs`; from 1.32 the gate `WindowsCPUAndMemoryAffinity` allows CPU numbers"
 	}]
 }
 

@@ -157,7 +157,11 @@ func (r *release) advice(changes []change) string {
 		replaces = ", and remove your own `" + strings.Join(own, "` and `") + "`"
 	}
 	line := func(values *tree.Node, under string) string {
-		return "set `" + valuesLine(setting{node: values}) + "` under `" + under + "`"
+		var lines []string
+		for _, field := range values.Fields {
+			lines = append(lines, valuesLine(setting{node: tree.NewMap(nil, field)}))
+		}
+		return "set `" + strings.Join(lines, "` and `") + "` under `" + under + "`"
 	}
 	switch under := r.valuesPath(); {
 	case fromCluster == nil:

@@ -55,6 +55,12 @@ func (c *checker) spotAbove(t *Type, key string) []spot {
 
 // misplaced says where a stray field of holder belongs, and moves it there. It reports false if there is no such place.
 func (c *checker) misplaced(finding diag.Diagnostic, t *Type, holder *tree.Node, key string) (diag.Diagnostic, bool) {
+	// What one machine or chart has comes before what upstream calls by the same name, as with `address`.
+	for _, field := range t.Fields {
+		if field.Type.Kind == Map && field.Type.Elem.Field(key) != nil && field.Name != "environments" {
+			return finding.Helpf("it belongs to one entry of `%s`, as `%[1]s.NAME.%s`", field.Name, key), true
+		}
+	}
 	all := c.spots(t, key)
 	if len(all) == 0 {
 		return finding, false

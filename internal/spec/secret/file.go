@@ -23,6 +23,17 @@ var (
 // InFile reports the credentials in a file that is copied to the output. It goes by the content alone, since a
 // kubeconfig is as often named webhook.conf as webhook.yaml. documents is what the file holds as YAML, if it is that.
 func InFile(location string, data []byte, documents []*tree.Node) diag.List {
+	found := inFile(location, data, documents)
+	for i, d := range found {
+		if d.Severity == diag.Error {
+			found[i] = d.Helpf("take the secret or the file out of the spec, and replace the secret if it was ever " +
+				"committed; put such a file on the machine yourself, where `extraVolumes` mounts it for a server")
+		}
+	}
+	return found
+}
+
+func inFile(location string, data []byte, documents []*tree.Node) diag.List {
 	if holdsBinaryKey(data) {
 		return diag.List{secretFinding("this file", "a private key").InFile(location)}
 	}
