@@ -26,7 +26,8 @@ var (
 // oldFiles returns the v1beta3 files among the fixtures, and those that nodecfg writes for 1.30.
 func oldFiles(t *testing.T) map[string]string {
 	all := kubeadmFixtures(t)
-	for _, file := range txtar.Parse([]byte(readFile(t, repoPath(t, "internal/check/fix/testdata/migrate.txtar")))).Files {
+	archive := readFile(t, repoPath(t, "internal/check/fix/testdata/migrate.txtar"))
+	for _, file := range txtar.Parse([]byte(archive)).Files {
 		all[path.Join("fix", path.Base(file.Name))] = string(file.Data)
 	}
 	out := buildSpec(t, writeFiles(t, map[string]string{"nodecfg.yaml": oldSpec}))
@@ -81,7 +82,8 @@ done`
 				t.Errorf("a second --fix would change more:\n%s", patch)
 			}
 			compared := 0
-			for name := range strings.FieldsSeq(stdout(t, sandboxed(t, version, "sh", "-c", migrate, "sh", old, fixed))) {
+			read := stdout(t, sandboxed(t, version, "sh", "-c", migrate, "sh", old, fixed))
+			for name := range strings.FieldsSeq(read) {
 				text := readFile(t, fixed, name)
 				if v1beta3.MatchString(text) {
 					if !strings.Contains(text, "<<:") {
@@ -92,7 +94,8 @@ done`
 				compared++
 				want, got := asRead(t, filepath.Join(old, name+".read")), asRead(t, filepath.Join(old, name+".fixed"))
 				if got = withHealthTimeout(t, got, text); !tree.Equal(want, got) {
-					t.Errorf("%s: kubeadm's own has %s in place of %s", name, tree.Diff(got, want, nil), tree.Diff(want, got, nil))
+					t.Errorf("%s: kubeadm's own has %s in place of %s",
+						name, tree.Diff(got, want, nil), tree.Diff(want, got, nil))
 				}
 				for _, line := range yamlComment.FindAllString(files[name], -1) {
 					if !strings.Contains(text, strings.TrimSpace(line)) {

@@ -52,14 +52,16 @@ func badFixtures(t *testing.T, dir string, archive *txtar.Archive) (all []fixtur
 	for _, file := range archive.Files {
 		path := filepath.Join(dir, file.Name)
 		if name := fixtureName.FindStringSubmatch(file.Name); name != nil && name[2] == "bad" {
-			f, o := fixture{name: file.Name, rule: name[1], request: build.Request{Path: path}}, options(lines(t, path)[0])
+			f := fixture{name: file.Name, rule: name[1], request: build.Request{Path: path}}
+			o := options(lines(t, path)[0])
 			if f.request.SetPlatform(o.Kubernetes, o.OS) != nil || f.request.SetContainerd(o.Containerd) != nil {
 				t.Fatal("bad options in", file.Name)
 			}
 			all = append(all, f)
 		} else if name := machineFixtureName.FindStringSubmatch(file.Name); name != nil && name[2] == "bad" {
 			if len(all) == 0 || all[len(all)-1].name != name[0] {
-				all = append(all, fixture{name[0], name[1], build.Request{Kubernetes: machineVersion}, map[string][]byte{}})
+				request := build.Request{Kubernetes: machineVersion}
+				all = append(all, fixture{name[0], name[1], request, map[string][]byte{}})
 			}
 			all[len(all)-1].machine[path] = trailingMarker.ReplaceAll(file.Data, nil)
 		}

@@ -1,4 +1,5 @@
-// Package fix turns a finding's replacement or remedy into text edits in the syntax of the user's file, and applies edits.
+// Package fix turns a finding's replacement or remedy into text edits in the syntax of the user's file,
+// and applies edits.
 package fix
 
 import (
@@ -15,8 +16,8 @@ import (
 	"github.com/nodecfg/nodecfg/internal/data/source"
 )
 
-// Fill sets Fix on each finding that has a Replacement or a Remedy, and no Fix yet. It leaves out a fix that cannot be written
-// at the finding's place, or that would add a syntax error or a duplicate key.
+// Fill sets Fix on each finding that has a Replacement or a Remedy, and no Fix yet. It leaves out a fix that
+// cannot be written at the finding's place, or that would add a syntax error or a duplicate key.
 //
 // Each fix is sound by itself. Two may still exclude each other; [All] applies those that go together.
 func Fill(found diag.List, files source.FS) {

@@ -48,9 +48,11 @@ func Offer(file *manifest.File, asked kube.Version, found diag.List) diag.List {
 			}
 		}
 		if asked.Known() && !reported {
-			note := diag.Notef("api-version-superseded", "kubeadm 1.%d has `%s` in place of `%s`, which a later release drops",
+			note := diag.Notef("api-version-superseded",
+				"kubeadm 1.%d has `%s` in place of `%s`, which a later release drops",
 				asked.Minor, group+to, from).At(file.Documents[first].Get("apiVersion")).
-				Helpf("add `--fix` to convert the file with its comments; where that leaves it, use `kubeadm config migrate`")
+				Helpf("add `--fix` to convert the file with its comments; " +
+					"where that leaves it, use `kubeadm config migrate`")
 			note.Remedy, note.Certain = remedy, true
 			found.Add(note)
 		}

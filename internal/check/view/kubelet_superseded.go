@@ -19,7 +19,7 @@ func supersededFlags(c *replay.Cluster, group *Group, settings []replay.FlagSett
 		case c.HandWritten() || !origin.InFile() || !strings.HasSuffix(origin.Path, "kubeletExtraArgs."+setting.Flag):
 		case flag.DeprecatedSince == 0 || minor < max(flag.DeprecatedSince, flag.FieldSince):
 		case setting.Value.HasUnknown() || group.File.Get(path...).From().InFile():
-		case setting.Field == "evictionHard": // the flag replaces the default thresholds, and a spec's field adds to them
+		case setting.Field == "evictionHard": // the flag replaces the defaults, and a spec's field adds to them
 		default:
 			// The kubelet takes a zero in most fields for an omitted one.
 			asField := replay.RunKubelet(tree.NewMap(nil).WithPath(path, setting.Value), nil, c.Version, group.OS)

@@ -49,8 +49,9 @@ var (
 	// aside is what may stand around an instruction without changing it.
 	aside = regexp.MustCompile(`^((for|from|to|if|before) [^,]*, |also )|, (unless|which|so that|if|with which) .*`)
 	// blank marks what the reader has to fill in.
-	blank = regexp.MustCompile(`…|\b(NAME|HOST|FLAG|VALUE|RESOURCE|POOL|TARGET|FILE|CERT)\b|\bkey ?[:=]|^name:value|GateA`)
-	line  = regexp.MustCompile(`^(- )?[\w./-]+(: | = )\S`)
+	blank = regexp.MustCompile(
+		`…|\b(NAME|HOST|FLAG|VALUE|RESOURCE|POOL|TARGET|FILE|CERT)\b|\bkey ?[:=]|^name:value|GateA`)
+	line = regexp.MustCompile(`^(- )?[\w./-]+(: | = )\S`)
 )
 
 // Read returns the alternatives of a help that name what to write or to remove.

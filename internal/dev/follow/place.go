@@ -93,6 +93,9 @@ func (p place) edit(changes func(*yamledit.Text) []*yamledit.Text) (texts []stri
 func (p place) homes(t *yamledit.Text, dotted string) (paths []yamledit.Path) {
 	keys := strings.Split(dotted, ".")
 	var holders []yamledit.Path
+	if len(keys) > 2 { // so long a path most likely starts at the top
+		holders = append(holders, p.path[:1])
+	}
 	for length := len(p.path); length > 0; length-- {
 		holders = append(holders, p.path[:length])
 	}
@@ -160,7 +163,8 @@ func (p place) set(key, written string) []string {
 		for _, path := range p.homes(t, key) {
 			all = append(all, put(t, path, valueOf(written)))
 		}
-		kubelet, path := t.AddDocument(valueOf("{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}"))
+		header := valueOf("{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}")
+		kubelet, path := t.AddDocument(header)
 		if kubelet != nil {
 			all = append(all, kubelet.Set(path.With(strings.Split(key, ".")...), valueOf(written)))
 		}
@@ -217,7 +221,7 @@ func (p place) remove(name string) []string {
 		lines := strings.Split(p.text, "\n")
 		i := p.finding.Line - 1
 		if name != "" {
-			i = slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), name) })
+			i = slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(strings.TrimSpace(l), name) })
 		}
 		if i < 0 {
 			return nil
@@ -277,7 +281,8 @@ func (p place) replace(written string) (texts []string) {
 		if p.finding.Width > 0 && runes[start] == '"' && written[0] != '"' {
 			quote = `"`
 		}
-		lines[p.finding.Line-1] = string(runes[:start]) + quote + written + quote + string(runes[start+p.finding.Width:])
+		rest := string(runes[start+p.finding.Width:])
+		lines[p.finding.Line-1] = string(runes[:start]) + quote + written + quote + rest
 		texts = append(texts, strings.Join(lines, "\n"))
 	}
 	return append(texts, p.edit(func(t *yamledit.Text) (all []*yamledit.Text) {

@@ -176,7 +176,8 @@ func (c *checker) mismatch(t *Type, value *tree.Node) *tree.Node {
 		finding = fix("[" + encode.Flow(value) + "]")
 	case t.Kind == List && t.Elem.Field("name") != nil && t.Elem.Field("value") != nil:
 		finding = finding.Helpf("in kubeadm's v1beta4, write each entry as `- {name: NAME, value: \"VALUE\"}`")
-		if value.Is(tree.Map) && t.Elem.Name == "#V1beta4Arg" && value.Get("name") == nil && value.Get(load.Hole) == nil {
+		if value.Is(tree.Map) && t.Elem.Name == "#V1beta4Arg" &&
+			value.Get("name") == nil && value.Get(load.Hole) == nil {
 			flags := diag.ListFlags{At: []diag.Place{{From: value.Origin}}}
 			finding = finding.Mend("Write the flags as a list", flags).Surely(c.Dialect == load.Kubernetes)
 		}

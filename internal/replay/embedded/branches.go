@@ -251,8 +251,11 @@ func unanimous(votes []vote) (agreed []finding) {
 			}
 		}
 		for _, f := range mildest {
-			hasOtherFix := func(other finding) bool { return other.Message == f.Message && !reflect.DeepEqual(other.Fix, f.Fix) }
-			if slices.ContainsFunc(byKey, func(of map[key][]finding) bool { return slices.ContainsFunc(of[k], hasOtherFix) }) {
+			hasOtherFix := func(other finding) bool {
+				return other.Message == f.Message && !reflect.DeepEqual(other.Fix, f.Fix)
+			}
+			disagrees := func(of map[key][]finding) bool { return slices.ContainsFunc(of[k], hasOtherFix) }
+			if slices.ContainsFunc(byKey, disagrees) {
 				f.Fix = nil
 			}
 			agreed = append(agreed, f)

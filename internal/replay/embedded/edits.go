@@ -116,7 +116,8 @@ func lastLine(edit diag.Edit) int {
 func (m mover) verbatim(lines []text) (indent string, placeholders [][]string, ok bool) {
 	number, indented := m.outer.line(lines[0].at(0).offset), false
 	for i, line := range lines {
-		if number+i > len(m.outer.starts) || slices.ContainsFunc(line.from, func(p place) bool { return p.how == quoted }) {
+		isQuoted := slices.ContainsFunc(line.from, func(p place) bool { return p.how == quoted })
+		if number+i > len(m.outer.starts) || isQuoted {
 			return "", nil, false
 		}
 		start := m.outer.starts[number+i-1]

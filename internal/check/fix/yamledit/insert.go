@@ -128,7 +128,8 @@ func (t *Text) holder(path Path) (Path, []string) {
 func (t *Text) insert(path Path, p piece, near int) *Text {
 	holder, keys := t.holder(path)
 	node, want := t.Get(holder), with(t.root, path, p.value)
-	if node == nil || node.IsScalar() || node.Kind == tree.List && (len(keys) > 1 || keys[0] != strconv.Itoa(node.Len())) {
+	appends := len(keys) == 1 && keys[0] == strconv.Itoa(node.Len())
+	if node == nil || node.IsScalar() || node.Kind == tree.List && !appends {
 		return nil
 	}
 	var block, flow string

@@ -23,7 +23,8 @@ func (t *Text) ListEntries(paths ...Path) *Text {
 			if value.Kind == tree.Null {
 				value = tree.NewString("", nil)
 			}
-			list.Items = append(list.Items, tree.NewMap(nil, tree.F("name", tree.NewString(key, nil)), tree.F("value", value)))
+			item := tree.NewMap(nil, tree.F("name", tree.NewString(key, nil)), tree.F("value", value))
+			list.Items = append(list.Items, item)
 		}
 		if want = with(want, path, list); !done[node.Origin.Value] && t.isWrittenHere(path) {
 			done[node.Origin.Value] = true

@@ -29,7 +29,8 @@ func (t *Text) remove(path Path, prune []string, withComments bool) *Text {
 	case hasOwner && t.startsLine(e.start):
 		emptied = t.edited(want, insertion(owner.value, " "+empty), cut)
 	default:
-		emptied = t.edited(want, splice{e.start, e.end, strings.Join(append([]string{empty}, t.comments(e.start, e.end)...), " ")})
+		words := append([]string{empty}, t.comments(e.start, e.end)...)
+		emptied = t.edited(want, splice{e.start, e.end, strings.Join(words, " ")})
 	}
 	if len(path) > 2 && slices.Contains(prune, path.Parent().Key()) {
 		return emptied.remove(path.Parent(), prune, false)

@@ -160,7 +160,8 @@ func with(node *tree.Node, path Path, value *tree.Node) *tree.Node {
 	}
 	value = with(node.Get(path[0]), path[1:], value)
 	if i, err := strconv.Atoi(path[0]); err == nil && node.Is(tree.List) && i >= 0 && i <= node.Len() {
-		return tree.NewList(nil, slices.Concat(node.Items[:i], []*tree.Node{value}, node.Items[min(i+1, node.Len()):])...)
+		rest := node.Items[min(i+1, node.Len()):]
+		return tree.NewList(nil, slices.Concat(node.Items[:i], []*tree.Node{value}, rest)...)
 	}
 	return node.With(path[0], value)
 }
