@@ -23,6 +23,9 @@ var liveNodes = flag.Int("live-nodes", 5000, "the number of nodes for the worklo
 // delay is what the mock API server waits before each answer.
 const delay = 50 * time.Millisecond
 
+// The recorded cluster's pod range has room for only 256 nodes.
+const recordedPods, fleetPods = "10.244.0.0/16", "100.64.0.0/10"
+
 // verify measures `verify` and `import --live` on a recording of a real cluster, with its unnamed worker many times
 // over in 20 pools. No node is named, so each must be matched, and one in a hundred has drifted.
 func (b bench) verify() {
@@ -38,7 +41,8 @@ func (b bench) verify() {
 		fmt.Fprintf(&more, "  pool%d:\n    labels: {example.com/pool: p%[1]d}\n    kubelet: {maxPods: %d, "+
 			"registryPullQPS: 7, evictionHard: {memory.available: 200Mi, nodefs.inodesFree: null}}\n", pool, 60+pool)
 	}
-	edits := strings.NewReplacer("pools:\n", "pools:\n"+more.String(), "[kubeadm, helm]", "[kubeadm]")
+	edits := strings.NewReplacer("pools:\n", "pools:\n"+more.String(), "[kubeadm, helm]", "[kubeadm]",
+		recordedPods, fleetPods)
 	write(filepath.Join(dir, "nodecfg.yaml"), edits.Replace(string(spec)))
 
 	server := httptest.NewUnstartedServer(newFleet(*liveNodes, pools))
@@ -82,7 +86,8 @@ func newFleet(nodes, pools int) *fleet {
 	must(err)
 	f := &fleet{recorded: map[string]string{}, nodes: nodes, pools: pools}
 	for _, file := range archive.Files {
-		if f.recorded[file.Name] = strings.TrimSpace(string(file.Data)); strings.HasSuffix(file.Name, "/cmdline") {
+		f.recorded[file.Name] = strings.ReplaceAll(strings.TrimSpace(string(file.Data)), recordedPods, fleetPods)
+		if strings.HasSuffix(file.Name, "/cmdline") {
 			f.recorded[file.Name] = strings.ReplaceAll(f.recorded[file.Name], "\n", "\x00")
 		}
 	}
