@@ -71,6 +71,8 @@ func TestGuestPlaybookUpgrades(t *testing.T) {
 	l.say("the playbook has joined w1")
 	w1.installBridge(cp1)
 	wantNode(older)
+	// The last pod needs all of the one CPU that is not reserved.
+	cp1.run(guestKubectl + "set resources --namespace kube-system deployment/coredns --requests cpu=0")
 	cp1.await(guestKubectl + "wait --namespace kube-system --for condition=Available deployment/coredns")
 
 	w1.run("mv /opt/newer/* /usr/bin")
