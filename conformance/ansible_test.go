@@ -150,7 +150,7 @@ func TestPlaybook(t *testing.T) {
 	// The first worker loses the API server, so the second is not touched. The next run uncordons the first.
 	route("127.0.0.1", w1)
 	fails(cluster, "does not renew its lease", "--limit", "nodecfg_workers", "--extra-vars", "nodecfg_timeout=10")
-	unnamed.run("! grep -q static /var/lib/kubelet/config.yaml")
+	unnamed.run("! grep -q 'cpuManagerPolicy: static' /var/lib/kubelet/config.yaml")
 	const cordoned = admin + "get nodes --field-selector spec.unschedulable=true --output name"
 	if got := cp1.run(cordoned); got != "node/w1" {
 		t.Errorf("the cordoned nodes are %q, want w1", got)

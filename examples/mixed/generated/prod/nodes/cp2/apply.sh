@@ -300,10 +300,13 @@ layout_settings() {
 }
 
 check_kubelet() {
-  local pair kind
+  local pair kind file was=$work/was
+  for file in {,"$change/undo"}"$kubelet"/{config.yaml,kubeadm-flags.env}; do
+    [[ ! -f $file ]] || copy "$file" "$was$kubelet/${file##*/}"
+  done
   for pair in providerID:provider-id rootDir:root-dir containerRuntimeEndpoint:container-runtime-endpoint \
     clusterDomain:cluster-domain; do
-    unchangeable "the kubelet's ${pair#*:}" "$(value '' "${pair%:*}" "${pair#*:}" | sed 's,/var/run/,/run/,')" \
+    unchangeable "the kubelet's ${pair#*:}" "$(value "$was" "${pair%:*}" "${pair#*:}" | sed 's,/var/run/,/run/,')" \
       "$(value "$want" "${pair%:*}" "${pair#*:}" | sed 's,/var/run/,/run/,')"
   done
   for kind in cpu memory layout; do
