@@ -41,7 +41,7 @@ func (v *verification) isWanted(version kube.Version) bool { return v.order(vers
 
 // isBehind reports whether a release is one that a rollout has yet to replace.
 func (v *verification) isBehind(version kube.Version) bool {
-	return v.begun && version.Known() && v.order(version) < 0
+	return v.rollout.begun && version.Known() && v.order(version) < 0
 }
 
 // compareVersion judges the release of something on a node, or with a nil member of the whole cluster.

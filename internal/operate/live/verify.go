@@ -29,10 +29,10 @@ type Outcome struct {
 
 // verification is one run.
 type verification struct {
-	spec *build.Cluster
-	want *replay.Cluster
-	got  *snapshot.Cluster
-	rollout
+	spec     *build.Cluster
+	want     *replay.Cluster
+	got      *snapshot.Cluster
+	rollout  rollout
 	kubelets map[kubeletPair][]Difference
 	report
 }

@@ -25,7 +25,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected findings in testdata")
 
 // verify returns the findings on a cluster as text, or the error. Each finding is followed by its line of the spec.
-func verify(t *testing.T, files map[string]string, cluster *livetest.Cluster, timeout time.Duration) string {
+func verify(t *testing.T, files map[string]string, cluster *livetest.Cluster) string {
 	t.Helper()
 	archive, dir := &txtar.Archive{}, t.TempDir()
 	for name, text := range files {
@@ -43,7 +43,7 @@ func verify(t *testing.T, files map[string]string, cluster *livetest.Cluster, ti
 			t.Error(finding)
 		}
 	}
-	client, err := snapshot.Connect(snapshot.Access{Kubeconfig: cluster.Serve(t), Timeout: timeout})
+	client, err := snapshot.Connect(snapshot.Access{Kubeconfig: cluster.Serve(t), Timeout: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func TestDrifts(t *testing.T) {
 				replacement = strings.TrimPrefix(replacement, " ")
 				files["nodecfg.yaml"] = strings.Replace(files["nodecfg.yaml"], old, replacement, 1)
 			}
-			got := verify(t, files, cluster, time.Minute)
+			got := verify(t, files, cluster)
 			archive.Files[i].Data = []byte(script + "==\n" + got)
 			kind, _, _ := strings.Cut(file.Name, "/")
 			switch {
@@ -137,7 +137,7 @@ func TestKubeletsThatAnswerBadly(t *testing.T) {
 				edit nodes/worker-7/proxy/configz "maxPods":110 => "maxPods":111`)
 			cluster.Handlers["nodes/numa1/proxy/configz"] = handler
 			cluster.Handlers["elsewhere"] = func(http.ResponseWriter, *http.Request) { redirected.Store(true) }
-			got := verify(t, livetest.SpecFiles(), cluster, time.Minute)
+			got := verify(t, livetest.SpecFiles(), cluster)
 			if !strings.Contains(got, "error[live-unchecked] prod/nodes/numa1") || !strings.Contains(got, "`111`") ||
 				strings.Contains(got, "hunter2") || redirected.Load() {
 				t.Errorf("redirected: %t\n%s", redirected.Load(), got)
@@ -162,7 +162,7 @@ func TestRequestsAreBounded(t *testing.T) {
 			fmt.Fprint(w, cluster.Objects["nodes/worker-7/proxy/configz"])
 		}
 	}
-	if got := verify(t, livetest.SpecFiles(), cluster, time.Minute); got != "" || most.Load() > 32 || most.Load() < 2 {
+	if got := verify(t, livetest.SpecFiles(), cluster); got != "" || most.Load() > 32 || most.Load() < 2 {
 		t.Errorf("%d requests at once\n%s", most.Load(), got)
 	}
 }
@@ -172,7 +172,7 @@ func TestAListThatFailsHalfWayLeavesNoNodeMissing(t *testing.T) {
 	cluster.Handlers["nodes"] = func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"metadata":{"continue":"again"},"items":[%s]}`, cluster.Objects["nodes/cp1"])
 	}
-	if got := verify(t, livetest.SpecFiles(), cluster, time.Minute); strings.Count(got, "error[") != 1 ||
+	if got := verify(t, livetest.SpecFiles(), cluster); strings.Count(got, "error[") != 1 ||
 		!strings.Contains(got, "live-unchecked") {
 		t.Error(got)
 	}
