@@ -37,7 +37,8 @@ func (w workspace) expect(status int, script string, variables ...string) {
 	w.Helper()
 	binary, _ := exec.LookPath("nodecfg")
 	shell := exec.Command("bash", "-eo", "pipefail", "-c", script) // as GitHub runs a step
-	shell.Dir, shell.Env = w.dir, append(variables,
+	shell.Dir, shell.Env = w.dir, variables
+	shell.Env = append(shell.Env,
 		"PATH="+os.Getenv("PATH"), "HOME="+w.temp, "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
 		"GIT_AUTHOR_NAME=CI", "GIT_AUTHOR_EMAIL=ci@example.com",
 		"GIT_COMMITTER_NAME=CI", "GIT_COMMITTER_EMAIL=ci@example.com",

@@ -18,7 +18,8 @@ type Release struct {
 	Name string
 	// Namespace is empty where the spec leaves it to the kubeconfig.
 	Namespace string
-	// Chart is the path from the spec's folder, even if a base names it, or that of the vendored archive. It may be empty.
+	// Chart is the path from the spec's folder, even if a base names it, or that of the vendored archive.
+	// It may be empty.
 	Chart string
 	// Source says where a vendored chart comes from.
 	Source lock.Source

@@ -104,7 +104,7 @@ func TestAgreesWithTheCompiler(t *testing.T) {
 		spec := tree.Overlay(tree.MustJSON(`{"pools": {"a": {"os": "`+os+`"}}}`, nil),
 			put(shape.Lookup("#Spec"), path, sample))
 		found := buildtest.Compile(t, spec.String()).Findings
-		err := definition.Unify(definition.Context().BuildExpr(cuefile.Expr(spec))).Validate(cue.Concrete(true))
+		err := definition.Unify(cuecontext.New().BuildExpr(cuefile.Expr(spec))).Validate(cue.Concrete(true))
 		isMistyped := func(d diag.Diagnostic) bool { return d.Rule == "wrong-type" && d.Severity == diag.Error }
 		switch {
 		case !found.HasErrors() && found.Count(diag.Warning) == 0:

@@ -32,9 +32,10 @@ func places() (all []place) {
 		for _, option := range t.Options {
 			walk(option, path, inList)
 		}
-		if t.Kind == shape.List {
+		switch t.Kind {
+		case shape.List:
 			walk(t.Elem, path, true)
-		} else if t.Kind == shape.Map {
+		case shape.Map:
 			walk(t.Elem, append(slices.Clip(path), "*"), inList)
 		}
 		for _, key := range glossary.Keys(t, path) {

@@ -75,7 +75,9 @@ var cases = map[string]struct {
 	"set a last item": {"a:\n- 1\n", set("a.1", `2`), "a:\n- 1\n- 2\n"},
 	"set in a scalar": {"a: 1\n", set("a.b", `2`), ""},
 
-	"move down":        {"a:\n  b: 1\n# c\nc: 2 # 2\nd: 3\n", move("c", "a.c"), "a:\n  b: 1\n  # c\n  c: 2 # 2\nd: 3\n"},
+	"move down": {
+		"a:\n  b: 1\n# c\nc: 2 # 2\nd: 3\n", move("c", "a.c"), "a:\n  b: 1\n  # c\n  c: 2 # 2\nd: 3\n",
+	},
 	"move to the top":  {"z: 0\nc: 2\na:\n  # b\n  b: 1\n", move("c", "a.c"), "z: 0\na:\n  c: 2\n  # b\n  b: 1\n"},
 	"move up":          {"a:\n  b: 1\n  c:\n  - 2\nd: 3\n", move("a.c", "c"), "a:\n  b: 1\nc:\n- 2\nd: 3\n"},
 	"move below null":  {"a:\nb: |\n  x\n\n  # y\n", move("b", "a.b"), "a:\n  b: |\n    x\n\n    # y\n"},
