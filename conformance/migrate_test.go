@@ -93,6 +93,9 @@ done`
 				}
 				compared++
 				want, got := asRead(t, filepath.Join(old, name+".read")), asRead(t, filepath.Join(old, name+".fixed"))
+				if !strings.Contains(files[name], "ClusterConfiguration") { // kubeadm then makes up one in v1beta4
+					want = withHealthTimeout(t, want, "")
+				}
 				if got = withHealthTimeout(t, got, text); !tree.Equal(want, got) {
 					t.Errorf("%s: kubeadm's own has %s in place of %s",
 						name, tree.Diff(got, want, nil), tree.Diff(want, got, nil))
