@@ -79,7 +79,7 @@ func (a *ancestry) visit(document *tree.Node, foreign bool) {
 		a.trail = append(a.trail, ancestor{realPath, entry})
 		a.visit(base, isForeign)
 		a.trail = a.trail[:len(a.trail)-1]
-		if base = base.Without("$schema", "extends"); isForeign {
+		if base = base.Without("$schema", "apiVersion", "extends"); isForeign {
 			base = inheritable(base).Without("name", "environments")
 		}
 		a.documents = append(a.documents, base)

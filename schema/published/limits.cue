@@ -27,7 +27,7 @@ _#Limits: {
 					}
 				}
 				if section.value.pools != _|_ let v1 = section.value.pools if v1 != null {
-					if (v1 & {...}) != _|_ for k2, _ in v1 {
+					if (v1 & {...}) != _|_ for k2, v2 in v1 if v2 != null {
 						if (k2 & #Text) != _|_ let text = "\(k2)" {
 							"invalid-name": "\(start)pools.\(k2) (the key)": text & _texts["invalid-name"]["pools.KEY"]
 						}
@@ -301,7 +301,8 @@ _#Limits: {
 				if section.value.charts != _|_ let v1 = section.value.charts if v1 != null {
 					if (v1 & {...}) != _|_ for k2, v2 in v1 if v2 != null {
 						if ignored["release-name-invalid"] == _|_ if section.isWhole && v2.release == _|_ && v2.os == _|_ {"release-name-invalid": "\(start)charts.\(k2)": k2 & _forms.label & strings.MaxRunes(53)}
-						if ignored["chart-source-invalid"] == _|_ if (v2.repository & string) != _|_ && (v2.chart & string) != _|_ {"chart-source-invalid": "\(start)charts.\(k2)": "\(v2.chart)" & =~#"^\w[\w.-]*(/\w[\w.-]*)*$"#}
+						if ignored["chart-source-invalid"] == _|_ if (v2.repository & string) != _|_ && (v2.chart & string) != _|_ {"chart-source-invalid": "\(start)charts.\(k2)": chart: "\(v2.chart)" & =~#"^\w[\w.-]*(/\w[\w.-]*)*$"#}
+						if ignored["chart-source-invalid"] == _|_ if (v2.repository & string) != _|_ && (v2.version & string) != _|_ {"chart-source-invalid": "\(start)charts.\(k2)": version: "\(v2.version)" & =~#"^v?[0-9]+(\.[0-9]+)*([-+]\S+)?$"#}
 						if v2.release != _|_ let v3 = v2.release if v3 != null {
 							if (v3 & #Text) != _|_ let text = "\(v3)" {
 								if ignored["release-name-invalid"] == _|_ {"release-name-invalid": "\(start)charts.\(k2).release": text & _texts["release-name-invalid"]["charts.*.release"]}
@@ -324,11 +325,6 @@ _#Limits: {
 						if v2.repository != _|_ let v3 = v2.repository if v3 != null {
 							if (v3 & #Text) != _|_ let text = "\(v3)" {
 								if ignored["chart-source-invalid"] == _|_ {"chart-source-invalid": "\(start)charts.\(k2).repository": text & _texts["chart-source-invalid"]["charts.*.repository"]}
-							}
-						}
-						if v2.version != _|_ let v3 = v2.version if v3 != null {
-							if (v3 & #Text) != _|_ let text = "\(v3)" {
-								if ignored["chart-source-invalid"] == _|_ {"chart-source-invalid": "\(start)charts.\(k2).version": text & _texts["chart-source-invalid"]["charts.*.version"]}
 							}
 						}
 					}
@@ -540,7 +536,7 @@ _#Limits: {
 			}
 			if true {
 				if section.value.nodes != _|_ let v1 = section.value.nodes if v1 != null {
-					if (v1 & {...}) != _|_ for k2, _ in v1 {
+					if (v1 & {...}) != _|_ for k2, v2 in v1 if v2 != null {
 						if (k2 & #Text) != _|_ let text = "\(k2)" {
 							"invalid-name": "\(start)nodes.\(k2) (the key)": text & _texts["invalid-name"]["NODE.nodes.KEY"]
 						}
@@ -557,7 +553,7 @@ _#Limits: {
 					}
 				}
 				if section.value.labels != _|_ let v1 = section.value.labels if v1 != null {
-					if (v1 & {...}) != _|_ for k2, _ in v1 {
+					if (v1 & {...}) != _|_ for k2, v2 in v1 if v2 != null {
 						if (k2 & #Text) != _|_ let text = "\(k2)" {
 							if ignored["label-malformed"] == _|_ {"label-malformed": "\(start)labels.\(k2) (the key)": text & _texts["label-malformed"]["NODE.labels.KEY"]}
 							if ignored["label-reserved"] == _|_ {"label-reserved": "\(start)labels.\(k2) (the key)": text & _texts["label-reserved"]["NODE.labels.KEY"]}
@@ -578,7 +574,7 @@ _#Limits: {
 				}
 				if section.value.kubelet != _|_ let v1 = section.value.kubelet if v1 != null {
 					if v1.evictionHard != _|_ let v2 = v1.evictionHard if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								if ignored["eviction-signal-unknown"] == _|_ {"eviction-signal-unknown": "\(start)kubelet.evictionHard.\(k3) (the key)": text & _texts["eviction-signal-unknown"]["NODE.kubelet.evictionHard.KEY"]}
 							}
@@ -590,7 +586,7 @@ _#Limits: {
 						}
 					}
 					if v1.evictionSoft != _|_ let v2 = v1.evictionSoft if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								if ignored["eviction-signal-unknown"] == _|_ {"eviction-signal-unknown": "\(start)kubelet.evictionSoft.\(k3) (the key)": text & _texts["eviction-signal-unknown"]["NODE.kubelet.evictionSoft.KEY"]}
 							}
@@ -602,7 +598,7 @@ _#Limits: {
 						}
 					}
 					if v1.evictionSoftGracePeriod != _|_ let v2 = v1.evictionSoftGracePeriod if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								if ignored["eviction-signal-unknown"] == _|_ {"eviction-signal-unknown": "\(start)kubelet.evictionSoftGracePeriod.\(k3) (the key)": text & _texts["eviction-signal-unknown"]["NODE.kubelet.evictionSoftGracePeriod.KEY"]}
 							}
@@ -614,14 +610,14 @@ _#Limits: {
 						}
 					}
 					if v1.evictionMinimumReclaim != _|_ let v2 = v1.evictionMinimumReclaim if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								if ignored["eviction-signal-unknown"] == _|_ {"eviction-signal-unknown": "\(start)kubelet.evictionMinimumReclaim.\(k3) (the key)": text & _texts["eviction-signal-unknown"]["NODE.kubelet.evictionMinimumReclaim.KEY"]}
 							}
 						}
 					}
 					if v1.systemReserved != _|_ let v2 = v1.systemReserved if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								if ignored["reservation-invalid"] == _|_ {"reservation-invalid": "\(start)kubelet.systemReserved.\(k3) (the key)": text & _texts["reservation-invalid"]["NODE.kubelet.systemReserved.KEY"]}
 							}
@@ -633,7 +629,7 @@ _#Limits: {
 						}
 					}
 					if v1.kubeReserved != _|_ let v2 = v1.kubeReserved if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								if ignored["reservation-invalid"] == _|_ {"reservation-invalid": "\(start)kubelet.kubeReserved.\(k3) (the key)": text & _texts["reservation-invalid"]["NODE.kubelet.kubeReserved.KEY"]}
 							}
@@ -897,7 +893,7 @@ _#Limits: {
 						}
 					}
 					if v1.sysctls != _|_ let v2 = v1.sysctls if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								"host-sysctl-invalid": "\(start)host.sysctls.\(k3) (the key)": text & _texts["host-sysctl-invalid"]["NODE.host.sysctls.KEY"]
 							}
@@ -953,7 +949,7 @@ _#Limits: {
 						}
 					}
 					if v1.files != _|_ let v2 = v1.files if v2 != null {
-						if (v2 & {...}) != _|_ for k3, _ in v2 {
+						if (v2 & {...}) != _|_ for k3, v3 in v2 if v3 != null {
 							if (k3 & #Text) != _|_ let text = "\(k3)" {
 								"host-file-misplaced": "\(start)host.files.\(k3) (the key)": text & _texts["host-file-misplaced"]["NODE.host.files.KEY"]
 							}

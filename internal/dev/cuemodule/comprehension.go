@@ -85,6 +85,7 @@ type cursor struct {
 }
 
 func (t *text) below(c cursor, limits []limit) {
+	const entries = "if (%s & {...}) != _|_ for %s, %s in %[1]s if %[3]s != null {"
 	for _, group := range byStep(limits, func(l limit) string { return l.path[c.steps] }) {
 		step, next := group[0].path[c.steps], c
 		next.steps, next.depth, next.value = c.steps+1, c.depth+1, fmt.Sprint("v", c.depth+1)
@@ -93,11 +94,11 @@ func (t *text) below(c cursor, limits []limit) {
 		}
 		switch name := fmt.Sprint("k", next.depth); step {
 		case eachKey:
-			t.linef("if (%s & {...}) != _|_ for %s, _ in %s {", c.value, name, c.value)
+			t.linef(entries, c.value, name, next.value)
 			next.value, next.name, next.t = name, name, &shape.Type{Kind: shape.String}
 			next.path += `\(` + name + `) (the key)`
 		case eachEntry:
-			t.linef("if (%s & {...}) != _|_ for %s, %s in %s if %[3]s != null {", c.value, name, next.value, c.value)
+			t.linef(entries, c.value, name, next.value)
 			next.name, next.path, next.t = name, next.path+`\(`+name+`)`, entryOf(c.t)
 		default:
 			field := c.value + "." + label(step)

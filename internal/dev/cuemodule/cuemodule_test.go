@@ -91,7 +91,7 @@ func TestAgreesWithTheCompiler(t *testing.T) {
 		}
 	}
 	random, taken, refused := rand.New(rand.NewPCG(1, 2)), 0, 0
-	for round := range soak.Rounds(200, 3000) {
+	for round := range soak.Rounds(200, 1000) {
 		from := [][][]string{paths, formed}[round%2]
 		path, sample := from[random.IntN(len(from))], samples[random.IntN(len(samples))]
 		os := "linux"

@@ -50,7 +50,11 @@ var otherLimits = []limit{
 	},
 	{
 		"chart-source-invalid", at("charts.*"), `(VALUE.repository & string) != _|_ && (VALUE.chart & string) != _|_`,
-		`"\(VALUE.chart)" & =~#"^\w[\w.-]*(/\w[\w.-]*)*$"#`,
+		`chart: "\(VALUE.chart)" & =~#"^\w[\w.-]*(/\w[\w.-]*)*$"#`,
+	},
+	{
+		"chart-source-invalid", at("charts.*"), `(VALUE.repository & string) != _|_ && (VALUE.version & string) != _|_`,
+		`version: "\(VALUE.version)" & =~#"^v?[0-9]+(\.[0-9]+)*([-+]\S+)?$"#`,
 	},
 }
 

@@ -92,21 +92,24 @@ func (g generator) define(name string, v view, s *schema) *schema {
 // hasBase matches a spec that extends another file.
 var hasBase = &schema{Required: []string{"extends"}}
 
-// spec demands the required keys only of a spec that has no base to inherit them from.
+// spec demands the required keys only of a spec that has no base to inherit them from. No spec inherits its format.
 func (g generator) spec(v view) *schema {
 	alone := g.structure(shape.Lookup("#Spec"), nil, v)
 	root := g.structure(shape.Lookup("#Spec"), nil, view{minor: v.minor, overlay: true})
 	maps.DeleteFunc(alone.Properties, func(name string, s *schema) bool {
 		return reflect.DeepEqual(s, root.Properties[name])
 	})
-	root.Type = []string{"object"}
+	root.Type, root.Required = []string{"object"}, []string{"apiVersion"}
 	root.AllOf = []*schema{{If: hasBase, Else: &schema{Required: alone.Required, Properties: alone.Properties}}}
 	return root
 }
 
 // byVersion narrows a spec's schema for one minor. A spec that names another minor gets the wide schema.
 func (g generator) byVersion(wide *schema, minor int) *schema {
-	root := &schema{Type: wide.Type, Properties: map[string]*schema{}, AdditionalProperties: closed}
+	root := &schema{
+		Type: wide.Type, Required: wide.Required,
+		Properties: map[string]*schema{}, AdditionalProperties: closed,
+	}
 	for name, property := range wide.Properties {
 		root.Properties[name] = &schema{Description: property.Description}
 	}

@@ -15,8 +15,7 @@
 #
 # To join, it needs /etc/kubernetes/discovery.conf, and on a control plane $CERTIFICATE_KEY.
 # Take control planes first, one at a time: they also update the cluster's configuration and add-ons.
-# Left to you: draining and uncordoning, the labels and taints of a joined node, approving serving certificates,
-# removing a node or an add-on, and without `packages: install`, installing the programs before this runs.
+# The cluster's README.md has the steps that are left to you.
 # shellcheck disable=SC1090,SC1091,SC2034,SC2154,SC2329
 set -euo pipefail
 export LC_ALL=C
@@ -30,7 +29,7 @@ want=$work/want record=$state/record change=$state/change
 init=false prepare=false dry_run=false drained=false overwrite=false
 status=1 step='' began=false undoable=false just_joined=false drain='' by_hand='' servers=()
 excused=': (0s|""|null|\{\})$' # lines that say nothing
-# What lines does to each line. Labels and taints count one by one.
+# For lines: labels and taints count one by one.
 tidy='/^\s*(#|$)/d; s,:///var/run/,:///run/,; /^--.*(labels|taints)=/{s/=/,/;y/,/\n/}'
 declare -A due=() server_of=()
 
@@ -306,7 +305,7 @@ layout_settings() { # where running containers keep their cgroups and files
 
 check_kubelet() {
   local pair kind file was=$work/was
-  # A setting can move between the two files, and a killed run may have replaced only one.
+  # A killed run may have replaced only one of these files.
   for file in {,"$change/undo"}"$kubelet"/{config.yaml,kubeadm-flags.env}; do
     [[ ! -f $file ]] || copy "$file" "$was$kubelet/${file##*/}"
   done

@@ -15,8 +15,7 @@
 #
 # To join, it needs /etc/kubernetes/discovery.conf, and on a control plane $CERTIFICATE_KEY.
 # Take control planes first, one at a time: they also update the cluster's configuration and add-ons.
-# Left to you: draining and uncordoning, the labels and taints of a joined node, approving serving certificates,
-# removing a node or an add-on, and without `packages: install`, installing the programs before this runs.
+# The cluster's README.md has the steps that are left to you.
 # shellcheck disable=SC1090,SC1091,SC2034,SC2154,SC2329
 set -euo pipefail
 export LC_ALL=C
