@@ -147,5 +147,5 @@ _texts: {
 		"charts.*.os.*.release": _forms.label & strings.MaxRunes(53)
 	}
 	"release-namespace-invalid": "charts.*.namespace": _forms.namespace
-	"chart-source-invalid": "charts.*.repository": =~"^(?i:https?|oci)://[^/@]+(/|$)"
+	"chart-source-invalid": "charts.*.repository":     =~"^(?i:https?|oci)://[^/@]+(/|$)"
 }

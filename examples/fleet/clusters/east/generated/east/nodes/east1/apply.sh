@@ -14,8 +14,7 @@
 # On 0 the last line is "[apply] changed", "[apply] would change" or "[apply] unchanged".
 #
 # To join, it needs /etc/kubernetes/discovery.conf, and on a control plane $CERTIFICATE_KEY.
-# Take control planes first, one at a time: they also update the cluster's configuration and add-ons.
-# The cluster's README.md has the steps that are left to you.
+# Take control planes first, one at a time. The cluster's README.md has the other steps.
 # shellcheck disable=SC1090,SC1091,SC2034,SC2154,SC2329
 set -euo pipefail
 export LC_ALL=C
