@@ -60,7 +60,7 @@ func TestApplyOnAControlPlane(t *testing.T) {
 	wantLikeFreshControlPlane(t, cp1, serverVersion, last)
 	cp1.run("ls /var/lib/nodecfg/etcd-before-upgrade/snap/db; " + admin + "--namespace kube-system get " +
 		"daemonset/kube-proxy deployment/coredns --output yaml | " +
-		"grep -c -e restartedAt -e example.com/patched | grep -x 2")
+		"grep -c -e kube-proxy:v" + serverVersion + " -e example.com/patched | grep -x 2")
 }
 
 // showServerLog puts the API server's log where a runtime would. It is a mount, or the kubelet would remove it.
