@@ -79,6 +79,7 @@ func (g *containerdGenerator) draw() containerdSetting {
 var valueRules = []string{
 	"plugin-name", "duration-invalid", "value-invalid", "folders", "streaming", "snapshotter", "default-runtime",
 	"runtime-type", "runtime-setting", "cni-folder", "hosts-unread", "cgroup-driver", "socket", "pause-image",
+	"address-invalid",
 }
 
 // pool returns a pool's entry in a spec, and the settings that it asks for, where the release has them.
